@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.22)
+project(gantry VERSION 0.1.0 LANGUAGES C CXX)
+
+option(GANTRY_BUILD_TESTS "Build the test suites" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/CompilerSettings.cmake)
+
+# The build tree is laid out as an installation is, so that plugins are found the same way.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_subdirectory(plugin-api)
+add_subdirectory(host)
+add_subdirectory(plugins)
+
+if(GANTRY_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,94 @@
+// One program on one device: what the rest of the host sees of the language and the planner.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "lang/param.hpp"
+#include "lang/syntax/tree.hpp"
+#include "runtime/device.hpp"
+
+namespace gantry {
+
+using DeviceArrays = std::map<std::string, DeviceArray>;
+
+// Each may be empty, and each may throw to end the run.
+struct ExecutionCallbacks {
+    std::function<void(std::string_view text)> print;
+    std::function<void(const std::string& name, const HostArray& frame)> save;
+    // Called often: the place to cancel or to notice a timeout. `done` of `total` steps of the
+    // outermost loop under way are issued; `total` is 0 outside loops and where it is not known.
+    std::function<void(std::int64_t done, std::int64_t total)> progress;
+    // If set, the device is waited for around each launch to time it, which slows the run.
+    // `kernel` is a position in Execution::kernels(); times are on the steady clock.
+    std::function<void(std::size_t kernel, double start_ms, double duration_ms)> timed_launch;
+};
+
+struct ExecutionOptions {
+    std::map<std::string, lang::Param> params;
+    std::vector<std::string> outputs;
+    std::vector<std::string> frames;  // The names that save() accepts.
+    bool fast_math = false;
+    bool fuse = true;  // If false, each operation is a kernel and no loop is folded.
+    ExecutionCallbacks callbacks;
+};
+
+struct KernelSummary {
+    std::string kind;  // "elementwise", "reduction", "loop", "stencil", "matmul", "fft" and so on.
+    Shape shape;
+    std::vector<int> lines;     // The program's lines that it computes.
+    std::int64_t bytes = 0;     // The least memory traffic of one launch.
+    std::int64_t launches = 0;  // In the latest run.
+    std::int64_t workspace_bytes = 0;
+    double compile_ms = 0;
+};
+
+class Execution {
+public:
+    // Both `module` and `device` must outlive it.
+    Execution(const lang::Module& module, Device& device, ExecutionOptions options);
+    ~Execution();
+
+    // Returns once every output is complete on the device. An input's buffer is overwritten only
+    // if nobody else holds it. Later runs reuse the compiled kernels and plans of earlier ones.
+    DeviceArrays run(DeviceArrays inputs);
+
+    // For later runs.
+    void set_params(std::map<std::string, lang::Param> params);
+    void set_callbacks(ExecutionCallbacks callbacks);
+
+    [[nodiscard]] std::vector<KernelSummary> kernels() const;
+    // What the device compiled that kernel to; empty if it does not say.
+    [[nodiscard]] std::string listing(std::size_t kernel) const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+struct ArrayType {
+    DType dtype;
+    Shape shape;
+};
+
+// What can be told of a program without a device or any data.
+struct Forecast {
+    std::map<std::string, ArrayType> outputs;  // Empty if the forecast stops early.
+    std::vector<KernelSummary> kernels;
+    std::int64_t peak_bytes = 0;
+    int stopped_at_line = 0;         // Where the program first depends on data; 0 if it never does.
+    std::vector<std::string> hints;  // Such as a loop that works one element at a time.
+};
+
+// Throws the errors that a run would, as far as it gets. Calls no callback.
+Forecast forecast(const lang::Module& module, const std::map<std::string, ArrayType>& inputs,
+                  ExecutionOptions options);
+
+// Refuses, before anything runs, unknown names and functions, and outputs that are never set.
+void validate(const lang::Module& module, const std::vector<std::string>& inputs,
+              const ExecutionOptions& options);
+
+}  // namespace gantry

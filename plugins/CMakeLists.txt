@@ -1,0 +1,22 @@
+# Each plugin is a project of its own, configured apart from the host with its own compiler.
+include(ExternalProject)
+
+function(gantry_build_plugin name)
+    string(TOUPPER ${name} upper_name)
+    set(GANTRY_${upper_name}_CMAKE_ARGS "" CACHE STRING
+        "Extra CMake arguments for the ${name} plugin, such as another compiler")
+    ExternalProject_Add(plugin_${name}
+        SOURCE_DIR ${CMAKE_CURRENT_SOURCE_DIR}/${name}
+        BINARY_DIR ${CMAKE_CURRENT_BINARY_DIR}/${name}
+        CMAKE_ARGS
+            -DCMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE}
+            -DCMAKE_TOOLCHAIN_FILE=${CMAKE_TOOLCHAIN_FILE}
+            -DCMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
+            -DCMAKE_CUDA_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
+            -DCMAKE_LIBRARY_OUTPUT_DIRECTORY=${PROJECT_BINARY_DIR}/lib/gantry
+            --no-warn-unused-cli
+            ${GANTRY_${upper_name}_CMAKE_ARGS}
+        BUILD_ALWAYS ON
+        USES_TERMINAL_BUILD ON
+        INSTALL_COMMAND "")
+endfunction()
