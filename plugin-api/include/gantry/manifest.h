@@ -3,7 +3,42 @@
  *
  *     GANTRY_MANIFEST("\"name\": \"mine\", \"priority\": 10, \"device_types\": [\"cpu\"]");
  *
- * Call GANTRY_KEEP_MANIFEST() in gantry_plugin_entry, or the linker may drop it. */
+ * Call GANTRY_KEEP_MANIFEST() in gantry_plugin_entry, or the linker may drop it.
+ *
+ * Only "name" is required. Members that the host does not know are ignored.
+ *
+ * "name"          What selectors call the plugin: letters, digits, _ and -.
+ * "priority"      Plugins with a higher one are tried first. Default 0.
+ * "variant"       Builds of one name for different toolkits give different numbers, such as 12 and
+ *                 13. The highest that has a usable device serves. Default 0.
+ * "device_types"  Any of "cpu", "gpu" and "accelerator". A plugin is not loaded for other types.
+ * "functions"     The functions that it offers instead of devices.
+ * "libraries"     What the host must find, check and load for it. Each has:
+ *     "name"      As in gantry_host.library_symbol, bound_address and `gantry doctor`.
+ *     "file"      The file's name on this system, which must be its internal name too. A * stands
+ *                 for any text, and the highest match is tried first.
+ *     "needs"     Names of libraries, earlier in the list, to load before this one.
+ *     "exports"   Functions that it must have, besides those that the plugin imports from it.
+ *     "version"   {"function", "form", "steps", "major"}. The function returns 0 on success. Its
+ *                 form is "packed", int f(int*), where "steps" is what one major and one minor
+ *                 count for (default [1000, 10]); "pair", int f(int* major, int* minor); or
+ *                 "value", size_t f(void), packed too. The answer must have this "major".
+ *     "toolkit"   true: all such libraries come from one installation.
+ *     "optional"  true: an installation without it is still complete, and what needs it is loaded
+ *                 all the same.
+ *     "driver"    true: optional, and part of the system, so `library_dirs` does not hide it.
+ *     "static"    true: linked into the plugin. It has no "file".
+ *     "cure"      What to do when it is missing.
+ * "search"        Where installations lie, besides the places that serve every plugin:
+ *     "variables" Environment variables that name a prefix, such as "CUDA_HOME".
+ *     "prefixes"  Standard prefixes. They may hold * and start with ${VARIABLE}.
+ *     "folders"   Where libraries lie under a prefix, or under the site-packages of a Python
+ *                 environment, such as "lib64" and "nvidia/cu13/lib". They may hold *.
+ *
+ * A library that the plugin links, statically or not, is loaded before the plugin with all that it
+ * needs, and proved: bound_address is asked for its version function, or else for the first of its
+ * "exports". Any other is loaded by the first call of gantry_host.library_symbol that names it,
+ * which answers GANTRY_UNAVAILABLE if it is missing and GANTRY_UNSUPPORTED if the symbol is. */
 #ifndef GANTRY_MANIFEST_H
 #define GANTRY_MANIFEST_H
 

@@ -1,0 +1,56 @@
+// What a plugin says of itself; gantry/manifest.h describes each member.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gantry {
+
+struct VersionQuery {
+    enum class Form { packed, pair, value };
+
+    std::string function;
+    Form form = Form::packed;
+    int major_step = 1000;
+    int minor_step = 10;
+    std::optional<int> major;
+};
+
+struct LibraryNeed {
+    std::string name;
+    std::string file;
+    std::vector<std::size_t> needs;  // Earlier positions in Manifest::libraries.
+    std::vector<std::string> exports;
+    std::optional<VersionQuery> version;
+    bool toolkit = false;
+    bool optional = false;
+    bool driver = false;
+    bool is_static = false;
+    std::string cure;
+};
+
+struct SearchHints {
+    std::vector<std::string> variables;
+    std::vector<std::string> prefixes;
+    std::vector<std::string> folders;
+};
+
+struct Manifest {
+    std::string name;
+    std::string abi;
+    std::string toolchain;
+    int priority = 0;
+    int variant = 0;
+    std::vector<std::string> device_types;
+    std::string functions;  // As JSON text; empty if it offers none.
+    std::vector<LibraryNeed> libraries;
+    SearchHints search;
+};
+
+// Throws Fault::device_unfit if it is malformed or for another major version of the ABI.
+Manifest parse_manifest(std::string_view json);
+
+}  // namespace gantry
