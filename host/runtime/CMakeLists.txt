@@ -1,1 +1,1 @@
-gantry_host_part(runtime SOURCES device.cpp USES gantry_base)
+gantry_host_part(runtime SOURCES device.cpp program.cpp USES gantry_base)

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "lang/values/scalar.hpp"
+#include "lang/values/storage.hpp"
+
+namespace gantry::lang {
+
+// A NumPy array or NumPy scalar: a window into storage that other arrays may share. A complex
+// array has one storage for each part, with the same window.
+class Array {
+public:
+    // A new array with these values. It is complex if `imaginary` is given. Refuses more than
+    // max_dimensions.
+    explicit Array(graph::NodePtr real, graph::NodePtr imaginary = nullptr);
+    // The same, but a NumPy scalar if it has no dimensions, as most functions return.
+    static Array or_scalar(graph::NodePtr real, graph::NodePtr imaginary = nullptr);
+    // From a node whose last axis holds the two parts.
+    static Array from_interleaved(const graph::NodePtr& pairs);
+
+    [[nodiscard]] DType dtype() const { return dtype_; }
+    [[nodiscard]] const Shape& shape() const { return layout_.shape; }
+    [[nodiscard]] int rank() const { return layout_.rank(); }
+    [[nodiscard]] std::int64_t size() const { return element_count(shape()); }
+    [[nodiscard]] const graph::Layout& layout() const { return layout_; }
+    // A NumPy scalar, such as np.float32(1), which never changes and aliases nothing.
+    [[nodiscard]] bool is_scalar() const { return is_scalar_; }
+
+    // The present values; of a complex array, the real parts.
+    [[nodiscard]] graph::NodePtr read() const;
+    // Zeros, if the array is not complex.
+    [[nodiscard]] graph::NodePtr read_imaginary() const;
+    // A complex array with a last axis for the two parts; any other as `read` gives it.
+    [[nodiscard]] graph::NodePtr read_interleaved() const;
+
+    // Views that share its storage. `layout` is one derived from layout().
+    [[nodiscard]] Array viewed(graph::Layout layout) const;
+    // Moved by an integer number of elements, which may vary in a loop.
+    [[nodiscard]] Array shifted(const Scalar& elements) const;
+    [[nodiscard]] Array read_only() const;
+    [[nodiscard]] Array real_part() const;
+    [[nodiscard]] Array imaginary_part() const;
+
+    [[nodiscard]] Array copy() const;
+    // A copy as NumPy's astype makes it, for any pair of types. A NumPy scalar stays one.
+    [[nodiscard]] Array converted(DType dtype) const;
+    // As `self[...] = source`: converts, broadcasts, and refuses if the array is read-only.
+    void assign(const Array& source) const;
+    void require_writable() const;
+
+    // For indexing and for folding loops.
+    [[nodiscard]] const StoragePtr& storage() const { return real_; }
+    [[nodiscard]] const StoragePtr& imaginary_storage() const { return imaginary_; }
+    [[nodiscard]] const Scalar& shift() const { return shift_; }
+    [[nodiscard]] bool is_writable() const { return writable_; }
+
+private:
+    [[nodiscard]] graph::NodePtr read_part(Storage& storage) const;
+    void write_part(Storage& storage, graph::NodePtr value) const;
+
+    StoragePtr real_, imaginary_;
+    graph::Layout layout_;
+    Scalar shift_{std::int64_t{0}};
+    DType dtype_;
+    bool is_scalar_ = false;
+    bool writable_ = true;
+};
+
+// As NumPy's astype between real types. A float that is out of an integer type's range gives what
+// NumPy gives on x86-64, on every device.
+graph::NodePtr convert(graph::NodePtr node, DType type);
+
+}  // namespace gantry::lang

@@ -1,0 +1,121 @@
+// What the values and functions of a running program share, and their way to the device.
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "lang/syntax/source.hpp"
+#include "lang/values/array.hpp"
+
+namespace gantry::lang {
+
+// What a program needs of whoever runs it.
+class Backend {
+public:
+    using Prepare = std::function<ProgramPtr(Device&)>;
+
+    virtual ~Backend() = default;
+
+    virtual Device& device() = 0;
+    // Turns each of these into a buffer node whose elements are on the device.
+    virtual void compute(const graph::Nodes& roots) = 0;
+    // Calls `prepare` once for each distinct key, and keeps the program. Null if `prepare` gives
+    // null or the plugin answers GANTRY_UNSUPPORTED.
+    virtual ProgramPtr prepared(const std::string& key, const Prepare& prepare) = 0;
+
+    virtual void print(std::string_view text) = 0;
+    virtual void save(const std::string& name, const HostArray& frame) = 0;
+    virtual void progress(std::int64_t done, std::int64_t total) = 0;
+};
+
+class Trace;
+
+// A number that changes as the program runs but lives in no variable, such as how many draws a
+// random generator has made. Loops carry it as they do a variable.
+using Counter = std::shared_ptr<Scalar>;
+
+class Session {
+public:
+    // It is this thread's session() for as long as it lives, and must outlive every value.
+    Session(Backend& backend, const Source& source, bool fuse);
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+    ~Session();
+
+    [[nodiscard]] Backend& backend() const { return backend_; }
+    [[nodiscard]] bool fuses() const { return fuse_; }
+
+    // Use these rather than the backend's: they keep the loops around them from being folded.
+    void print(std::string_view text);
+    void save(const std::string& name, const HostArray& frame);
+
+    // Makes the run fail with `problem`, at the present place, if any of the bools in `failed` is
+    // true. It does not wait for the device: the error comes when something is next read from it.
+    void fail_if_any(const graph::NodePtr& failed, const std::string& problem);
+
+    // The element of a node that has just one.
+    gantry_scalar element(const graph::NodePtr& node);
+    // The node's elements on the device.
+    BufferPtr buffer(const graph::NodePtr& node);
+    // Computes `wanted`, and with it every array that is worth keeping.
+    void compute(graph::Nodes wanted = {});
+    // Bounds the memory of the graph in a long program that never reads from the device.
+    void compute_if_backed_up();
+
+    Counter make_counter();
+    // State of the library that lasts for one run, such as np.random's generator. Made on first use.
+    template <typename State>
+    State& state() {
+        static const char key = 0;
+        auto& held = states_[&key];
+        if (!held) {
+            held = std::make_shared<State>();
+        }
+        return *static_cast<State*>(held.get());
+    }
+
+    // Where the program is.
+    [[nodiscard]] Place place() const { return place_; }
+    void move_to(Place place) {
+        place_ = place;
+        stamp_.line = place.line;
+    }
+
+    // Gives up folding the loops under way, because this step did what a folded one cannot.
+    void abandon_traces();
+    // The loops being traced, outermost first.
+    [[nodiscard]] const std::vector<Trace*>& traces() const { return traces_; }
+
+private:
+    friend class Storage;
+    friend class Trace;
+    friend class List;
+
+    struct Check {
+        Place place;
+        std::string problem;
+    };
+
+    void raise_failed_check();
+
+    Backend& backend_;
+    const Source& source_;
+    bool fuse_;
+    Session* outer_;
+    graph::Stamp& stamp_;
+    Place place_;
+    std::int64_t computed_up_to_;  // A node serial.
+
+    std::vector<Storage*> storages_;
+    std::vector<Trace*> traces_;
+    std::int64_t last_trace_serial_ = 0;
+    std::vector<std::weak_ptr<Scalar>> counters_;
+    std::map<const void*, std::shared_ptr<void>> states_;
+
+    std::vector<Check> checks_;
+    StoragePtr failed_check_;  // Holds 0, or how far from INT32_MAX the first failed check is.
+};
+
+Session& session();
+
+}  // namespace gantry::lang
