@@ -9,3 +9,4 @@ endfunction()
 # A folder uses only those above it.
 add_subdirectory(base)
 add_subdirectory(runtime)
+add_subdirectory(lang/syntax)
