@@ -4,6 +4,7 @@ project(gantry VERSION 0.1.0 LANGUAGES C CXX)
 option(GANTRY_BUILD_TESTS "Build the test suites" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/CompilerSettings.cmake)
+include(cmake/Dependencies.cmake)
 
 # The build tree is laid out as an installation is, so that plugins are found the same way.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
