@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "lang/interpreter/foreign.hpp"
 #include "lang/param.hpp"
 #include "lang/syntax/tree.hpp"
 #include "runtime/device.hpp"
@@ -31,6 +32,7 @@ struct ExecutionOptions {
     std::map<std::string, lang::Param> params;
     std::vector<std::string> outputs;
     std::vector<std::string> frames;  // The names that save() accepts.
+    lang::ForeignFunctions functions;
     bool fast_math = false;
     bool fuse = true;  // If false, each operation is a kernel and no loop is folded.
     ExecutionCallbacks callbacks;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "runtime/device.hpp"
@@ -10,6 +11,8 @@ namespace gantry {
 struct Program {
     gantry_program* handle = nullptr;
     gantry_program_info info{sizeof(gantry_program_info)};
+    // If set, a launch calls this instead of the device's plugin, and there is no handle.
+    std::function<void(gantry_buffer* const* buffers, const gantry_scalar* scalars)> host_call;
 };
 
 using ProgramPtr = std::shared_ptr<const Program>;

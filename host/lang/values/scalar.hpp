@@ -21,7 +21,10 @@ public:
     explicit Scalar(Number number) : number_(number) {}
 
     // The result stays on the tape if an operand is.
-    static Scalar compute(NumberFunction function, const Scalar& a, const Scalar& b = {});
+    static Scalar compute(NumberFunction function, const Scalar& a, const Scalar& b);
+    static Scalar compute(NumberFunction function, const Scalar& a) {
+        return compute(function, a, a);
+    }
 
     [[nodiscard]] NumberKind kind() const { return kind_of(number_); }
     // Whether it may be another number in the next step of a loop.
