@@ -9,4 +9,6 @@ endfunction()
 # A folder uses only those above it.
 add_subdirectory(base)
 add_subdirectory(runtime)
+add_subdirectory(loader)
+add_subdirectory(devices)
 add_subdirectory(lang/syntax)

@@ -27,6 +27,7 @@ struct Config {
     std::vector<Selector> devices;
     std::vector<Selector> forced_devices;            // GANTRY_DEVICE
     std::vector<std::filesystem::path> plugin_dirs;  // All of them, absolute, in search order.
+    std::vector<std::filesystem::path> ignored_plugin_dirs;  // Relative ones of the environment.
     std::map<std::string, PluginSettings> plugins;
     std::filesystem::path cache_dir;  // Empty for no disk cache.
     std::chrono::duration<double> probe_timeout{30};

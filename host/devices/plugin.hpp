@@ -10,6 +10,7 @@
 #include "devices/watch.hpp"
 #include "loader/findings.hpp"
 #include "loader/manifest.hpp"
+#include "loader/places.hpp"
 #include "runtime/device.hpp"
 
 namespace gantry {
@@ -51,9 +52,11 @@ struct Survey {
     std::vector<DeviceDescription> devices;
     std::vector<Fact> facts;
     std::vector<Problem> problems;
+    std::vector<std::string> drivers_left_out;  // Each with what it did.
 };
 
 class HostServices;
+class PluginLoader;
 
 // Lives in a shared_ptr, which its open devices hold. Safe to use from several threads.
 class Plugin : public std::enable_shared_from_this<Plugin> {
@@ -67,34 +70,40 @@ public:
     [[nodiscard]] const Manifest& manifest() const { return manifest_; }
     // Why it will never be loaded, as far as is known without trying; empty if it may be.
     [[nodiscard]] const std::string& refusal() const { return refusal_; }
-    void rule_out(std::string reason) { refusal_ = std::move(reason); }
 
-    // Loads and proves it, once. Throws Fault::device_unfit if it is rejected. Functions that the
-    // plugin's own table lacks are null.
+    // Loads and proves it, once. Throws Fault::device_unfit if it is rejected. If it offers no
+    // devices, any function but get_extension may be null.
     const gantry_plugin& table();
     // The services to pass to the functions of that table.
     const gantry_host& host();
     // Loads it and starts its drivers, once.
     const Survey& survey();
+    [[nodiscard]] bool is_surveyed() const;
     std::unique_ptr<Device> open(std::uint32_t index,
                                  const std::map<std::string, std::string>& options = {});
 
+    [[nodiscard]] const Watch& watch() const { return watch_; }
+
     // Empty until something has tried to load it.
     [[nodiscard]] std::vector<LibraryFinding> libraries() const;
-    // Loads those that wait until a job needs them, so that their versions are known.
-    void load_all_libraries();
+    // Adds those that wait until a job needs them, with their versions, and every candidate.
+    void explore_libraries();
 
 private:
-    struct Loading;
-
+    void load();
     Survey take_survey();
 
     std::filesystem::path file_;
     Manifest manifest_;
     std::string refusal_;
+    SearchRules rules_;
+    std::filesystem::path cache_dir_;
     Watch watch_;
     mutable std::recursive_mutex mutex_;
-    std::unique_ptr<Loading> loading_;
+    std::unique_ptr<PluginLoader> loader_;
+    std::unique_ptr<HostServices> services_;
+    std::optional<gantry_plugin> table_;
+    std::string load_failure_;
     std::optional<Survey> survey_;
 };
 

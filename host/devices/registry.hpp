@@ -15,8 +15,10 @@ public:
     [[nodiscard]] const Config& config() const { return config_; }
     // Every file, rejected ones too: by priority, then in the order in which they would serve.
     [[nodiscard]] const std::vector<std::shared_ptr<Plugin>>& plugins() const { return plugins_; }
-    // The names of the plugins that offer devices, by priority.
+    // By priority, each once.
     [[nodiscard]] std::vector<std::string> names() const;
+    // The first file of that name that is not refused, if any is. Loads nothing.
+    [[nodiscard]] std::shared_ptr<Plugin> first_of(const std::string& name) const;
     // The file that serves `name`, which is loaded to find out; or if none has a usable device,
     // the one that came closest. Null if there is no such plugin.
     [[nodiscard]] std::shared_ptr<Plugin> serving(const std::string& name) const;
@@ -55,15 +57,16 @@ public:
     std::optional<Match> next();
 
 private:
-    void start_selector(const Selector& selector);
-    void gather(const Selector& selector, const std::string& name);
-    void report_skips(const Selector& selector);
+    void start_selector();
+    void reach_next_plugins();
+    void gather(const std::string& name);
+    void report_skips();
 
     const Registry& registry_;
     std::function<void(const Skip&)> skipped_;
     std::deque<Selector> selectors_;
-    std::optional<Selector> selector_;  // The one under way.
-    std::deque<std::string> names_;     // The plugins that it has yet to reach.
+    Selector selector_;                    // The one under way.
+    std::deque<const Plugin*> unreached_;  // One file for each name that it has yet to try.
     std::deque<Match> ready_;
     std::vector<std::string> reasons_;  // Not yet reported.
     std::vector<Match> given_;

@@ -3,13 +3,14 @@
 
 #include <cstdint>
 #include <map>
-#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace gantry {
+
+class JsonNode;
 
 // An empty member matches anything.
 struct Selector {
@@ -23,11 +24,10 @@ struct Selector {
     std::map<std::string, std::string> options;
 };
 
-// Each refuses bad input with a message that starts with `place`, such as "--device".
-
-// A list such as "cuda:1,opencl:gpu,cpu". Its items may be JSON objects too.
+// A list such as "cuda:1,opencl:gpu,cpu", whose items may be JSON objects too. Bad input is refused
+// with a message that starts with `place`, such as "--device".
 std::vector<Selector> parse_selectors(std::string_view list, const std::string& place);
 // A string or an object.
-Selector selector_from_json(const nlohmann::json& value, const std::string& place);
+Selector selector_from_json(const JsonNode& node);
 
 }  // namespace gantry

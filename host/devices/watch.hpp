@@ -11,10 +11,36 @@ namespace gantry {
 // its supervisor starts another with the suspect in `excluded`.
 struct Watch {
     // Foreign code is about to start. Replaces the previous suspect; an empty one says that the
-    // start is over. May be empty itself.
+    // start is over. May be empty itself, and must not throw.
     std::function<void(const std::string& suspect)> starting;
     // What each suspect did, such as "crashed with SIGSEGV" or "did not start within 30 s".
     std::map<std::string, std::string> excluded;
+
+    void announce(const std::string& suspect) const {
+        if (starting) {
+            starting(suspect);
+        }
+    }
+
+    // Null if it is not excluded.
+    [[nodiscard]] const std::string* offence_of(const std::string& suspect) const {
+        const auto found = excluded.find(suspect);
+        return found == excluded.end() ? nullptr : &found->second;
+    }
+};
+
+// Lays whatever happens during its life at the door of one suspect.
+class Suspicion {
+public:
+    Suspicion(const Watch& watch, const std::string& suspect) : watch_(watch) {
+        watch.announce(suspect);
+    }
+    Suspicion(const Suspicion&) = delete;
+    Suspicion& operator=(const Suspicion&) = delete;
+    ~Suspicion() { watch_.announce({}); }
+
+private:
+    const Watch& watch_;
 };
 
 }  // namespace gantry

@@ -18,7 +18,8 @@ struct LibraryFinding {
     std::string version;         // Empty until it is loaded, and if it does not say.
     bool loaded = false;
     bool is_static = false;
-    std::string problem;  // Why none will do.
+    std::string problem;  // Why it cannot be used.
+    std::string cure;
     std::vector<Candidate> candidates;
 };
 

@@ -1,7 +1,6 @@
 // What a plugin says of itself; gantry/manifest.h describes each member.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -48,9 +47,14 @@ struct Manifest {
     std::string functions;  // As JSON text; empty if it offers none.
     std::vector<LibraryNeed> libraries;
     SearchHints search;
+
+    [[nodiscard]] bool offers_devices() const { return functions.empty() || !device_types.empty(); }
 };
 
-// Throws Fault::device_unfit if it is malformed or for another major version of the ABI.
-Manifest parse_manifest(std::string_view json);
+bool is_plugin_name(std::string_view name);
+
+// If it is malformed or for another major version of the ABI, throws a verdict that reads on from
+// the plugin's file name.
+Manifest parse_manifest(std::string_view source);
 
 }  // namespace gantry

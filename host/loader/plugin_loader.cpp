@@ -1,0 +1,276 @@
+#include "loader/plugin_loader.hpp"
+
+#include <algorithm>
+
+#include "base/path.hpp"
+#include "loader/dependencies.hpp"
+
+namespace gantry {
+namespace fs = std::filesystem;
+namespace {
+
+// Runs `body`, and puts the file's name before any verdict that it throws.
+template <typename Body>
+auto about(const fs::path& file, const Body& body) {
+    try {
+        return body();
+    } catch (const Error& verdict) {
+        fail(verdict.fault(), to_utf8(file), ' ', verdict.what());
+    }
+}
+
+// Empty if the library will not say and need not.
+std::string ask_version(const VersionQuery& query, const void* function) {
+    void* const address = const_cast<void*>(function);
+    int major = 0;
+    int minor = 0;
+    int status = 0;
+    if (query.form == VersionQuery::Form::pair) {
+        status = reinterpret_cast<int (*)(int*, int*)>(address)(&major, &minor);
+    } else {
+        int packed = 0;
+        if (query.form == VersionQuery::Form::value) {
+            packed = static_cast<int>(reinterpret_cast<std::size_t (*)()>(address)());
+        } else {
+            status = reinterpret_cast<int (*)(int*)>(address)(&packed);
+        }
+        major = packed / query.major_step;
+        minor = packed % query.major_step / query.minor_step;
+    }
+    if (query.major && status != 0) {
+        fail(Fault::device_unfit, "answers ", query.function, " with error ", status);
+    }
+    if (query.major && major != *query.major) {
+        fail(Fault::device_unfit, "is version ", major, '.', minor, ", and the plugin needs ",
+             *query.major, ".x");
+    }
+    return status == 0 ? text(major, '.', minor) : std::string();
+}
+
+void require_usable(const LibraryFinding& finding) {
+    if (!finding.problem.empty()) {
+        fail(Fault::device_unfit, finding.problem, "; ", finding.cure);
+    }
+}
+
+// Runs a step for one library, and keeps a failure as that library's problem.
+template <typename Step>
+void attempt(LibraryFinding& finding, const Step& step) {
+    require_usable(finding);
+    try {
+        step();
+    } catch (const Error& error) {
+        finding.problem = error.what();
+        finding.cure = "remove that file, or name the right folder in library_dirs";
+        require_usable(finding);
+    }
+}
+
+gantry_plugin enter(const SharedLibrary& plugin) {
+    const auto entry =
+        reinterpret_cast<gantry_plugin_entry_function>(plugin.symbol(GANTRY_PLUGIN_ENTRY_NAME));
+    const gantry_plugin* theirs = entry == nullptr ? nullptr : entry(GANTRY_ABI_VERSION);
+    if (theirs == nullptr) {
+        fail(Fault::device_unfit, "declines to serve this version of Gantry");
+    }
+    gantry_plugin table{};
+    std::memcpy(&table, theirs, std::min<std::size_t>(theirs->size, sizeof table));
+    if (table.abi_version >> 16 != GANTRY_ABI_MAJOR) {
+        fail(Fault::device_unfit, "returns a table whose size or abi_version is not that of ABI ",
+             GANTRY_ABI_MAJOR);
+    }
+    return table;
+}
+
+}  // namespace
+
+Manifest inspect_plugin(const fs::path& file) {
+    const BinaryFile plugin(file);
+    if (!plugin.binary().has_export(GANTRY_PLUGIN_ENTRY_NAME)) {
+        fail(Fault::device_unfit,
+             "is not a Gantry plugin: it does not export " GANTRY_PLUGIN_ENTRY_NAME);
+    }
+    const std::string_view manifest = find_manifest(plugin.binary());
+    if (manifest.empty()) {
+        fail(Fault::device_unfit,
+             "has no manifest; build it with GANTRY_MANIFEST and GANTRY_KEEP_MANIFEST");
+    }
+    return parse_manifest(manifest);
+}
+
+PluginLoader::PluginLoader(const fs::path& file, const Manifest& manifest, SearchRules rules)
+    : manifest_(manifest),
+      resolver_(about(file, [&] { return BinaryFile(file); }), manifest, std::move(rules)),
+      libraries_(manifest.libraries.size()) {}
+
+gantry_plugin PluginLoader::load() {
+    const std::scoped_lock lock(mutex_);
+    std::vector<std::size_t> linked;
+    for (std::size_t library = 0; library < libraries_.size(); ++library) {
+        if (resolver_.is_linked(library)) {
+            // Nothing runs until all of them are found.
+            require_usable(resolver_.resolve(library));
+            linked.push_back(library);
+        }
+    }
+    for (const std::size_t library : linked) {
+        load_library(library);
+        check_binding(library);
+    }
+    const BinaryFile& file = resolver_.plugin();
+    const gantry_plugin table =
+        about(file.path(), [&] { return enter(load_with_dependencies(file, resolver_.rules())); });
+    for (const std::size_t library : linked) {
+        prove(library, table);
+    }
+    return table;
+}
+
+void* PluginLoader::symbol(std::string_view library, const std::string& name) {
+    const std::scoped_lock lock(mutex_);
+    const auto need = std::ranges::find(manifest_.libraries, library, &LibraryNeed::name);
+    if (need == manifest_.libraries.end() || need->is_static) {
+        fail(Fault::device_unfit, "the manifest of ", manifest_.name, " names no file for ",
+             library);
+    }
+    const std::size_t position = need - manifest_.libraries.begin();
+    load_library(position);
+    return libraries_[position]->symbol(name);
+}
+
+void PluginLoader::load_library(std::size_t library) {
+    LibraryFinding& finding = resolver_.resolve(library);
+    require_usable(finding);
+    if (finding.loaded) {
+        return;
+    }
+    load_needs(library);
+    if (finding.is_static) {
+        return;
+    }
+    const std::optional<VersionQuery>& query = manifest_.libraries[library].version;
+    attempt(finding, [&] {
+        about(finding.path, [&] {
+            const SharedLibrary& loaded = libraries_[library].emplace(
+                load_with_dependencies(BinaryFile(finding.path), resolver_.rules()));
+            // A linked library is asked through the plugin's own pointer instead.
+            if (query && !resolver_.is_linked(library)) {
+                finding.version = ask_version(*query, loaded.symbol(query->function));
+            }
+        });
+    });
+    finding.loaded = true;
+}
+
+void PluginLoader::load_needs(std::size_t library) {
+    for (const std::size_t need : manifest_.libraries[library].needs) {
+        // A library that opens another by bare name, as cudart does the driver, may do without it.
+        if (resolver_.resolve(need).path.empty() && manifest_.libraries[need].optional &&
+            !imports(library, need)) {
+            if (const std::optional<Candidate> stray = resolver_.stray_file(need)) {
+                fail(Fault::device_unfit, manifest_.libraries[library].name, " could load ",
+                     to_utf8(stray->path), ", which ", stray->verdict);
+            }
+            continue;
+        }
+        load_library(need);
+        check_binding(need);
+    }
+}
+
+bool PluginLoader::imports(std::size_t library, std::size_t need) {
+    const fs::path& path = resolver_.resolve(library).path;
+    const BinaryFile file = about(path, [&] { return BinaryFile(path); });
+    return std::ranges::any_of(file.binary().dependencies, [&](std::string_view name) {
+        return name_matches(manifest_.libraries[need].file, name);
+    });
+}
+
+// Whoever asks for this library by name must get the file that was chosen.
+void PluginLoader::check_binding(std::size_t library) {
+    LibraryFinding& finding = resolver_.resolve(library);
+    if (finding.is_static) {
+        return;
+    }
+    const std::string& listed = manifest_.libraries[library].file;
+    const std::string name =
+        listed.find('*') == std::string::npos ? listed : to_utf8(finding.path.filename());
+    attempt(finding, [&] {
+        const fs::path bound = os::held_library(name);
+        if (bound.empty()) {
+            fail(Fault::device_unfit, to_utf8(finding.path),
+                 " has no internal name, so the system would not bind it as ", name);
+        }
+        if (!same_file(bound, finding.path)) {
+            fail(Fault::device_unfit, "this process already holds ", to_utf8(bound),
+                 ", which would be used instead of ", to_utf8(finding.path));
+        }
+    });
+}
+
+void PluginLoader::prove(std::size_t library, const gantry_plugin& table) {
+    const LibraryNeed& need = manifest_.libraries[library];
+    LibraryFinding& finding = resolver_.resolve(library);
+    const std::string symbol = proof_symbol(need);
+    finding.loaded = true;
+    if (symbol.empty()) {
+        return;
+    }
+    const void* address = table.bound_address == nullptr
+                              ? nullptr
+                              : table.bound_address(need.name.c_str(), symbol.c_str());
+    const fs::path bound = os::file_at(address);
+    if (bound.empty() || (!need.is_static && same_file(bound, resolver_.plugin().path()))) {
+        fail(Fault::device_unfit, to_utf8(resolver_.plugin().path()), " cannot prove which ",
+             need.name, " it uses: its bound_address must return the imported ", symbol,
+             " (on Windows, declared dllimport)");
+    }
+    attempt(finding, [&] {
+        if (!same_file(bound, finding.path)) {
+            fail(Fault::device_unfit, "the plugin's ", symbol, " is bound to ", to_utf8(bound),
+                 " instead of ", to_utf8(finding.path));
+        }
+        if (need.version) {
+            finding.version = about(bound, [&] { return ask_version(*need.version, address); });
+        }
+    });
+}
+
+void PluginLoader::explore(bool load) {
+    const std::scoped_lock lock(mutex_);
+    for (std::size_t library = 0; library < libraries_.size(); ++library) {
+        resolver_.list_other_candidates(library);
+        LibraryFinding& finding = resolver_.resolve(library);
+        try {
+            if (load) {
+                load_library(library);
+            }
+        } catch (const Error& error) {
+            if (finding.problem.empty()) {
+                finding.problem = error.what();
+            }
+        }
+    }
+}
+
+std::vector<LibraryFinding> PluginLoader::findings() const {
+    const std::scoped_lock lock(mutex_);
+    return resolver_.findings();
+}
+
+std::string PluginLoader::toolkit_identity() {
+    const std::scoped_lock lock(mutex_);
+    std::string identity;
+    for (std::size_t library = 0; library < libraries_.size(); ++library) {
+        const LibraryNeed& need = manifest_.libraries[library];
+        if (need.toolkit && !need.optional && !need.is_static) {
+            std::error_code ignored;
+            const fs::path& file = resolver_.resolve(library).path;
+            identity += text(to_utf8(file), ' ', fs::file_size(file, ignored), ' ',
+                             fs::last_write_time(file, ignored).time_since_epoch().count(), '\n');
+        }
+    }
+    return identity;
+}
+
+}  // namespace gantry
