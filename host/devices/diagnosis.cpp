@@ -125,6 +125,9 @@ private:
             // These reasons end with their own cures.
             add_problem(manifest.name, survey.reason, {});
         }
+        for (const std::string& driver : survey.drivers_left_out) {
+            add_problem(manifest.name, driver, "update or remove that driver");
+        }
         for (const Problem& problem : survey.problems) {
             add_problem(manifest.name, problem.what, problem.cure);
         }

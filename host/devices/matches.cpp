@@ -136,8 +136,11 @@ void Matches::gather(const std::string& name) {
         }
     }
     if (!any_fits) {
-        reasons_.push_back(
-            text(subject, "no such device; there is only ", inventory(survey.devices)));
+        reasons_.push_back(text(subject, "no such device, only ", inventory(survey.devices)));
+        // The device that was meant may be behind one of these.
+        for (const Problem& problem : survey.problems) {
+            reasons_.push_back(text(problem.what, " (", problem.cure, ')'));
+        }
     }
 }
 

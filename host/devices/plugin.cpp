@@ -197,7 +197,6 @@ Survey Plugin::take_survey() {
     }
     for (const auto& [driver, offence] : services_->drivers_left_out()) {
         survey.drivers_left_out.push_back(text("the driver ", driver, ' ', offence));
-        survey.problems.push_back({survey.drivers_left_out.back(), "update or remove that driver"});
     }
     for (const DeviceDescription& device : survey.devices) {
         if (device.unusable_reason.empty()) {

@@ -13,7 +13,7 @@ constexpr bool on_windows = native_format == BinaryFormat::pe;
 // Windows answers for its own libraries, and an API set is not even a file.
 bool belongs_to_windows(const std::string& name) {
     return on_windows && (name_matches("api-ms-*", name) || name_matches("ext-ms-*", name) ||
-                          !expand(os::library_folders()[0], to_path(name)).empty());
+                          !expand(os::library_folders({name})[0], to_path(name)).empty());
 }
 
 std::vector<fs::path> run_path_of(const BinaryFile& file) {
@@ -45,11 +45,44 @@ public:
             }
             seen_.push_back(name);
             if (const fs::path held = os::held_library(name); held.empty()) {
-                find(name, file, run_path);
+                find_for(file, name, run_path);
             } else if (on_windows) {
                 check_held(held, name, file);
             }
         }
+    }
+
+    // Takes the first fit file in `folders` or the system's. Throws what is wrong if none is.
+    void find(const std::string& name, std::vector<fs::path> folders,
+              const std::vector<std::string>& functions, const std::vector<fs::path>& run_path) {
+        std::ranges::copy(os::library_folders({name}), std::back_inserter(folders));
+        std::string trouble;
+        for (const fs::path& folder : folders) {
+            const fs::path candidate = folder / to_path(name);
+            if (std::error_code ignored; !fs::exists(candidate, ignored)) {
+                continue;
+            }
+            const std::size_t seen_before = seen_.size();
+            const std::size_t found_before = found_.size();
+            try {
+                const BinaryFile file(candidate);
+                file.require_exports(functions);
+                visit(file, run_path);
+                found_.push_back(candidate);
+                return;
+            } catch (const Error& verdict) {
+                seen_.resize(seen_before);
+                found_.resize(found_before);
+                if (trouble.empty()) {
+                    trouble = text(to_utf8(candidate), ' ', verdict.what());
+                }
+            }
+        }
+        if (trouble.empty()) {
+            trouble =
+                text(name, " is missing", on_windows ? " (Windows calls this error 126)" : "");
+        }
+        fail(Fault::device_unfit, trouble);
     }
 
     std::vector<fs::path> take() { return std::move(found_); }
@@ -63,51 +96,19 @@ private:
         }
     }
 
-    [[nodiscard]] std::vector<fs::path> folders_for(const BinaryFile& user,
-                                                    std::vector<fs::path> folders) const {
-        const std::vector<fs::path> listed = rules_.library_path().absolute;
-        const std::vector<fs::path>& standard = os::library_folders();
-        folders.insert(folders.end(), rules_.library_dirs.begin(), rules_.library_dirs.end());
-        folders.insert(folders.end(), listed.begin(), listed.end());
+    void find_for(const BinaryFile& user, const std::string& name,
+                  const std::vector<fs::path>& run_path) {
+        std::vector<fs::path> folders = run_path;
+        std::ranges::copy(rules_.library_dirs, std::back_inserter(folders));
+        std::ranges::copy(rules_.library_path().absolute, std::back_inserter(folders));
         folders.insert(on_windows ? folders.begin() : folders.end(), user.path().parent_path());
-        folders.insert(folders.end(), standard.begin(), standard.end());
-        // Where the C library came from, on systems that have no standard folders.
-        if (const fs::path c_library = os::held_library("libc.so.6"); !c_library.empty()) {
-            folders.push_back(c_library.parent_path());
+        try {
+            // An ELF symbol may come from any library, whichever one its version names.
+            find(name, folders, on_windows ? user.imports_from(name) : std::vector<std::string>(),
+                 run_path);
+        } catch (const Error& trouble) {
+            fail(Fault::device_unfit, "needs ", name, ", but ", trouble.what());
         }
-        return folders;
-    }
-
-    void find(const std::string& name, const BinaryFile& user,
-              const std::vector<fs::path>& run_path) {
-        std::string trouble;
-        for (const fs::path& folder : folders_for(user, run_path)) {
-            const fs::path candidate = folder / to_path(name);
-            if (std::error_code ignored; !fs::exists(candidate, ignored)) {
-                continue;
-            }
-            const std::size_t seen_before = seen_.size();
-            const std::size_t found_before = found_.size();
-            try {
-                const BinaryFile file(candidate);
-                // An ELF symbol may come from any library, whichever one its version names.
-                if (on_windows) {
-                    file.require_exports(user.imports_from(name));
-                }
-                visit(file, run_path);
-                found_.push_back(candidate);
-                return;
-            } catch (const Error& verdict) {
-                seen_.resize(seen_before);
-                found_.resize(found_before);
-                trouble = trouble.empty() ? text("but ", to_utf8(candidate), ' ', verdict.what())
-                                          : trouble;
-            }
-        }
-        if (trouble.empty()) {
-            trouble = text("which is missing", on_windows ? " (Windows calls this error 126)" : "");
-        }
-        fail(Fault::device_unfit, "needs ", name, ", ", trouble);
     }
 
     const SearchRules& rules_;
@@ -122,6 +123,18 @@ std::vector<fs::path> find_dependencies(const BinaryFile& file, const SearchRule
     Walk walk(rules, provided);
     walk.visit(file, {});
     return walk.take();
+}
+
+fs::path find_by_name(const std::string& name, const SearchRules& rules) {
+    if (fs::path held = os::held_library(name); !held.empty()) {
+        return held;
+    }
+    if (const fs::path path = to_path(name); path.has_parent_path() && !path.is_absolute()) {
+        fail(Fault::device_unfit, name, " depends on the current directory");
+    }
+    Walk walk(rules, {});
+    walk.find(name, rules.library_path().absolute, {}, {});
+    return walk.take().back();
 }
 
 SharedLibrary load_with_dependencies(const BinaryFile& file, const SearchRules& rules) {

@@ -18,7 +18,10 @@ std::vector<std::filesystem::path> find_dependencies(const BinaryFile& file,
                                                      const SearchRules& rules,
                                                      const std::vector<std::string>& provided = {});
 
-// Loads those by absolute path, and then `file`.
+// The fit file that a bare name or an absolute path stands for. Throws what is wrong if none is.
+std::filesystem::path find_by_name(const std::string& name, const SearchRules& rules);
+
+// Loads the dependencies of `file` by absolute path, and then `file`.
 SharedLibrary load_with_dependencies(const BinaryFile& file, const SearchRules& rules);
 
 }  // namespace gantry

@@ -114,6 +114,12 @@ json parse_json(std::string_view source) {
 
 }  // namespace
 
+std::vector<std::string> Manifest::library_files() const {
+    std::vector<std::string> files;
+    std::ranges::transform(libraries, std::back_inserter(files), &LibraryNeed::file);
+    return files;
+}
+
 bool is_plugin_name(std::string_view name) {
     return !name.empty() && std::ranges::all_of(name, [](unsigned char letter) {
         return (letter < 128 && std::isalnum(letter) != 0) || letter == '_' || letter == '-';

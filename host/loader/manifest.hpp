@@ -48,6 +48,7 @@ struct Manifest {
     std::vector<LibraryNeed> libraries;
     SearchHints search;
 
+    [[nodiscard]] std::vector<std::string> library_files() const;
     [[nodiscard]] bool offers_devices() const { return functions.empty() || !device_types.empty(); }
 };
 

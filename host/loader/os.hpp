@@ -24,8 +24,8 @@ constexpr const char* library_path_variable = "LD_LIBRARY_PATH";
 // In UTF-8; empty if it is not set.
 std::string environment(const std::string& name);
 
-// Where the system keeps libraries, in its own order.
-const std::vector<Path>& library_folders();
+// Where the system would look for libraries of these names, in its own order.
+std::vector<Path> library_folders(const std::vector<std::string>& names);
 // Where a conda or virtual environment does, relative to its prefix.
 std::vector<std::string> environment_library_folders();
 std::string site_packages_pattern();

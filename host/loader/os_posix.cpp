@@ -4,29 +4,36 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
-#include <fstream>
-#include <sstream>
+#include <set>
 
+#include "loader/bytes.hpp"
 #include "loader/names.hpp"
 #include "loader/os.hpp"
 
 namespace gantry::os {
 namespace {
 
-void read_loader_config(const Path& file, int depth, std::vector<Path>& folders) {
-    std::ifstream stream(file);
-    for (std::string line; depth < 4 && std::getline(stream, line);) {
-        std::istringstream words(line.substr(0, line.find('#')));
-        std::string word;
-        words >> word;
-        if (word.starts_with('/')) {
-            folders.emplace_back(word);
-        } else if (word == "include" && words >> word) {
-            const std::vector<Path> files = expand(file.parent_path(), word);
-            for (auto included = files.rbegin(); included != files.rend(); ++included) {
-                read_loader_config(*included, depth + 1, folders);
-            }
+struct CacheEntry {
+    std::uint32_t kind, name, path, unused;
+    std::uint64_t hardware;
+};
+
+// The loader's own index, which knows folders that no configuration file names.
+void add_cached_folders(const std::vector<std::string>& names, std::vector<Path>& folders) {
+    constexpr std::uint32_t x86_64_library = 0x303;
+    constexpr std::uint64_t header_size = 48;
+    static const Mapping file = map_file("/etc/ld.so.cache");
+    const Bytes cache = Bytes(file.bytes).from(file.bytes.find("glibc-ld.so.cache1.1"));
+    for (std::uint64_t i = 0; i < cache.u32(20); ++i) {
+        const auto entry = cache.at<CacheEntry>(header_size + i * sizeof(CacheEntry));
+        const auto matches = [name = cache.name(entry.name)](const std::string& wanted) {
+            return name_matches(wanted, name);
+        };
+        if (entry.kind == x86_64_library && entry.hardware == 0 &&
+            std::ranges::any_of(names, matches)) {
+            folders.push_back(Path(cache.name(entry.path)).parent_path());
         }
     }
 }
@@ -53,14 +60,18 @@ std::string environment(const std::string& name) {
     return value == nullptr ? "" : value;
 }
 
-const std::vector<Path>& library_folders() {
-    static const std::vector<Path> folders = [] {
-        std::vector<Path> found;
-        read_loader_config("/etc/ld.so.conf", 0, found);
-        found.insert(found.end(), {"/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/lib64", "/usr/lib",
-                                   "/lib", "/usr/lib/wsl/lib", "/run/opengl-driver/lib"});
-        return found;
-    }();
+std::vector<Path> library_folders(const std::vector<std::string>& names) {
+    std::vector<Path> folders;
+    try {
+        add_cached_folders(names, folders);
+    } catch (const std::runtime_error&) {
+        // Some systems keep no index.
+        folders.clear();
+    }
+    folders.insert(folders.end(), {held_library("libc.so.6").parent_path(), "/usr/lib64",
+                                   "/usr/lib", "/usr/local/lib", "/run/opengl-driver/lib"});
+    std::set<Path> seen{Path()};
+    std::erase_if(folders, [&](const Path& folder) { return !seen.insert(folder).second; });
     return folders;
 }
 

@@ -41,9 +41,8 @@ std::string environment(const std::string& name) {
     }));
 }
 
-const std::vector<Path>& library_folders() {
-    static const std::vector<Path> folders{wide_text(GetSystemDirectoryW)};
-    return folders;
+std::vector<Path> library_folders(const std::vector<std::string>& /*names*/) {
+    return {wide_text(GetSystemDirectoryW)};
 }
 
 std::vector<std::string> environment_library_folders() { return {"Library/bin", "bin"}; }

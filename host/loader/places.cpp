@@ -121,8 +121,9 @@ Place place_around(const fs::path& folder, const SearchHints& hints, std::string
     return place;
 }
 
-std::vector<Place> standard_places(const fs::path& plugin, const SearchHints& hints,
+std::vector<Place> standard_places(const fs::path& plugin, const Manifest& manifest,
                                    const SearchRules& rules) {
+    const SearchHints& hints = manifest.search;
     PlaceList places(hints, rules);
     places.add({"the plugin's folder", {plugin.parent_path()}});
     for (const std::string& variable : hints.variables) {
@@ -134,7 +135,7 @@ std::vector<Place> standard_places(const fs::path& plugin, const SearchHints& hi
     for (const std::string& pattern : hints.prefixes) {
         places.add_standard_prefix(pattern);
     }
-    places.add_each(os::library_folders(), "the system's folders");
+    places.add_each(os::library_folders(manifest.library_files()), "the system's folders");
     return places.take();
 }
 

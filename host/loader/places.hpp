@@ -27,7 +27,7 @@ struct Place {
 };
 
 // Every place but `library_dirs`. All the folders are absolute and exist.
-std::vector<Place> standard_places(const std::filesystem::path& plugin, const SearchHints& hints,
+std::vector<Place> standard_places(const std::filesystem::path& plugin, const Manifest& manifest,
                                    const SearchRules& rules);
 
 // The installation that `folder` is part of, going by the layouts in `hints`.

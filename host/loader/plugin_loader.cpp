@@ -66,6 +66,17 @@ void attempt(LibraryFinding& finding, const Step& step) {
     }
 }
 
+SharedLibrary load_unlisted(const std::string& name, const SearchRules& rules) {
+    const fs::path file = find_by_name(name, rules);
+    const SharedLibrary library =
+        about(file, [&] { return load_with_dependencies(BinaryFile(file), rules); });
+    if (!same_file(os::held_library(name), file)) {
+        fail(Fault::device_unfit, "the system would take ", name, " for another file than ",
+             to_utf8(file), "; check ", os::library_path_variable);
+    }
+    return library;
+}
+
 gantry_plugin enter(const SharedLibrary& plugin) {
     const auto entry =
         reinterpret_cast<gantry_plugin_entry_function>(plugin.symbol(GANTRY_PLUGIN_ENTRY_NAME));
@@ -129,9 +140,11 @@ gantry_plugin PluginLoader::load() {
 void* PluginLoader::symbol(std::string_view library, const std::string& name) {
     const std::scoped_lock lock(mutex_);
     const auto need = std::ranges::find(manifest_.libraries, library, &LibraryNeed::name);
-    if (need == manifest_.libraries.end() || need->is_static) {
-        fail(Fault::device_unfit, "the manifest of ", manifest_.name, " names no file for ",
-             library);
+    if (need == manifest_.libraries.end()) {
+        return load_unlisted(std::string(library), resolver_.rules()).symbol(name);
+    }
+    if (need->is_static) {
+        fail(Fault::device_unfit, library, " is linked statically, so it has no symbols to find");
     }
     const std::size_t position = need - manifest_.libraries.begin();
     load_library(position);

@@ -21,7 +21,7 @@ public:
     // Call once. Returns the plugin's table in this host's size, with null for what it lacks.
     gantry_plugin load();
 
-    // From a library of the manifest, which is loaded if need be. Null if it has no such symbol.
+    // From a library that is loaded if need be. Null if it has no such symbol.
     void* symbol(std::string_view library, const std::string& name);
 
     // Resolves every library and lists every candidate; with `load`, loads those that can be.

@@ -91,7 +91,7 @@ std::vector<LibraryFinding> Resolver::findings() const {
 
 const std::vector<Place>& Resolver::standard() {
     if (!standard_) {
-        standard_ = standard_places(plugin_.path(), manifest_.search, rules_);
+        standard_ = standard_places(plugin_.path(), manifest_, rules_);
     }
     return *standard_;
 }
@@ -266,11 +266,7 @@ void Resolver::check(std::size_t library, const fs::path& file) const {
     if (need.version) {
         candidate.require_exports({need.version->function});
     }
-    std::vector<std::string> listed;
-    for (const LibraryNeed& other : manifest_.libraries) {
-        listed.push_back(other.file);
-    }
-    find_dependencies(candidate, rules_, listed);
+    find_dependencies(candidate, rules_, manifest_.library_files());
 }
 
 void Resolver::note(std::size_t library, const fs::path& file, std::string verdict) {

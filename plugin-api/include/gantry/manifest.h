@@ -38,7 +38,9 @@
  * A library that the plugin links, statically or not, is loaded before the plugin with all that it
  * needs, and proved: bound_address is asked for its version function, or else for the first of its
  * "exports". Any other is loaded by the first call of gantry_host.library_symbol that names it,
- * which answers GANTRY_UNAVAILABLE if it is missing and GANTRY_UNSUPPORTED if the symbol is. */
+ * which answers GANTRY_UNAVAILABLE if it is missing and GANTRY_UNSUPPORTED if the symbol is.
+ * For a library that is known only at run time, such as an OpenCL driver, that function also takes
+ * a file's bare name or absolute path, and checks the file before loading it. */
 #ifndef GANTRY_MANIFEST_H
 #define GANTRY_MANIFEST_H
 
