@@ -1,0 +1,1 @@
+gantry_host_part(printing SOURCES array_text.cpp format_spec.cpp number_text.cpp USES gantry_base)
