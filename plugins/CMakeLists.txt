@@ -20,3 +20,10 @@ function(gantry_build_plugin name)
         USES_TERMINAL_BUILD ON
         INSTALL_COMMAND "")
 endfunction()
+
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+    gantry_build_plugin(opencl)
+else()
+    message(STATUS "Skipping the OpenCL plugin: OpenCL's headers and loader were not found")
+endif()

@@ -1,0 +1,54 @@
+// The OpenCL 1.2 API with exceptions and owning handles.
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#include <memory>
+#include <string>
+#include <type_traits>
+
+#include "gantry/plugin.hpp"
+
+namespace gantry::opencl {
+
+using plugin::Failure;
+
+std::string error_name(cl_int code);
+
+// Throws unless `code` is CL_SUCCESS. `doing` completes "failed to ...".
+void check(cl_int code, const char* doing, gantry_status status = GANTRY_FAILED);
+
+template <typename Handle, cl_int(CL_API_CALL* Release)(Handle)>
+struct Releaser {
+    void operator()(Handle handle) const { Release(handle); }
+};
+
+template <typename Handle, cl_int(CL_API_CALL* Release)(Handle)>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<Handle, Release>>;
+
+using Context = Owned<cl_context, clReleaseContext>;
+using Queue = Owned<cl_command_queue, clReleaseCommandQueue>;
+using Event = Owned<cl_event, clReleaseEvent>;
+using Program = Owned<cl_program, clReleaseProgram>;
+using Kernel = Owned<cl_kernel, clReleaseKernel>;
+
+// The answer of a clGet...Info function, or zero if the driver does not know the question.
+template <typename Value, typename Query, typename... Subject>
+Value number_info(Query query, Subject... subject) {
+    Value value{};
+    return query(subject..., sizeof value, &value, nullptr) == CL_SUCCESS ? value : Value{};
+}
+
+// Likewise, without the blanks that some drivers put around it.
+template <typename Query, typename... Subject>
+std::string text_info(Query query, Subject... subject) {
+    std::size_t size = 0;
+    query(subject..., 0, nullptr, &size);
+    std::string text(size, '\0');
+    query(subject..., size, text.data(), nullptr);
+    text.erase(text.find_last_not_of(std::string_view(" \n\0", 3)) + 1);
+    return text.erase(0, text.find_first_not_of(' '));
+}
+
+}  // namespace gantry::opencl
