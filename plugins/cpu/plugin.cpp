@@ -1,0 +1,210 @@
+// The CPU plugin's edge: the ABI's tables. All work is complete when a call returns.
+#include "gantry/plugin.hpp"
+
+#include <charconv>
+#include <cstring>
+#include <string_view>
+
+#include "core/kernel.hpp"
+#include "core/program.hpp"
+#include "gantry/ext/interop.h"
+#include "interpreter/interpreter.hpp"
+#include "system/processor.hpp"
+
+GANTRY_MANIFEST(R"("name": "cpu", "priority": 0, "device_types": ["cpu"])");
+
+struct gantry_device {
+    gantry::cpu::ThreadPool pool;
+    bool compiles = false;
+    std::vector<std::byte*> addresses;  // Of the current launch's buffers.
+};
+
+namespace gantry::cpu {
+namespace {
+
+using plugin::Failure;
+using plugin::guarded;
+
+constexpr int most_threads = 1024;
+constexpr std::uint64_t most_arguments = 256;
+
+bool can_compile() { return false; }
+
+const void* GANTRY_CALL bound_address(const char* /*library*/, const char* /*symbol*/) {
+    return nullptr;
+}
+
+gantry_status GANTRY_CALL enumerate(const gantry_host* /*host*/,
+                                    const gantry_device_visitor* visitor, gantry_error* error) {
+    return guarded(error, [&] {
+        const std::string name = processor_name();
+        const std::uint64_t memory = usable_memory_bytes();
+        const gantry_device_info info{
+            .size = sizeof info,
+            .type = GANTRY_DEVICE_CPU,
+            .features =
+                GANTRY_FEATURE_FLOAT64 | GANTRY_FEATURE_EXACT_MATH | GANTRY_FEATURE_HOST_MEMORY,
+            .memory_bytes = memory,
+            .max_buffer_bytes = memory,
+            .max_arguments = most_arguments,
+            .name = name.c_str()};
+        visitor->device(visitor->context, &info);
+        visitor->fact(visitor->context, "processor", "threads",
+                      std::to_string(usable_processors()).c_str());
+        visitor->fact(visitor->context, "processor", "engine",
+                      can_compile() ? "compiler (AVX2)" : "interpreter");
+    });
+}
+
+int parse_threads(std::string_view value) {
+    int threads = 0;
+    const char* const end = value.data() + value.size();
+    if (std::from_chars(value.data(), end, threads).ptr != end || threads < 1 ||
+        threads > most_threads) {
+        throw Failure(GANTRY_INVALID, "the option \"threads\" must be a whole number from 1 to " +
+                                          std::to_string(most_threads) + ", not " +
+                                          std::string(value));
+    }
+    return threads;
+}
+
+bool parse_engine(std::string_view value) {
+    if (value != "compiler" && value != "interpreter") {
+        throw Failure(GANTRY_INVALID,
+                      R"(the option "engine" must be "compiler" or "interpreter", not )" +
+                          std::string(value));
+    }
+    if (value == "compiler" && !can_compile()) {
+        throw Failure(GANTRY_UNSUPPORTED,
+                      "the compiler needs a processor with AVX2 and a plugin built with AsmJit; "
+                      "leave out the option \"engine\"");
+    }
+    return value == "compiler";
+}
+
+gantry_status GANTRY_CALL open(const gantry_host* /*host*/, std::uint32_t index,
+                               const gantry_option* options, std::uint32_t option_count,
+                               gantry_device** device, gantry_error* error) {
+    return guarded(error, [&] {
+        if (index != 0) {
+            throw Failure(GANTRY_INVALID, "the cpu plugin has only device 0");
+        }
+        int threads = usable_processors();
+        bool compiles = can_compile();
+        for (const gantry_option& option : std::span(options, option_count)) {
+            const std::string name = option.name;
+            if (name == "threads") {
+                threads = parse_threads(option.value);
+            } else if (name == "engine") {
+                compiles = parse_engine(option.value);
+            } else {
+                throw Failure(GANTRY_INVALID, "the cpu plugin has no option \"" + name +
+                                                  R"("; it has "threads" and "engine")");
+            }
+        }
+        *device = new gantry_device{ThreadPool(threads), compiles};
+    });
+}
+
+void GANTRY_CALL close(gantry_device* device) { delete device; }
+
+gantry_status GANTRY_CALL allocate(gantry_device* /*device*/, std::uint64_t bytes,
+                                   gantry_buffer** buffer, gantry_error* error) {
+    return guarded(error, [&] {
+        if (bytes > INT64_MAX) {
+            throw std::bad_alloc();
+        }
+        Memory memory = allocate_memory(bytes);
+        *buffer = new gantry_buffer{memory.get(), std::move(memory)};
+    });
+}
+
+void GANTRY_CALL release(gantry_device* /*device*/, gantry_buffer* buffer) { delete buffer; }
+
+gantry_status GANTRY_CALL write(gantry_device* /*device*/, gantry_buffer* buffer,
+                                std::uint64_t offset, const void* source, std::uint64_t bytes,
+                                gantry_error* /*error*/) {
+    std::memcpy(buffer->data + offset, source, bytes);
+    return GANTRY_OK;
+}
+
+gantry_status GANTRY_CALL read(gantry_device* /*device*/, gantry_buffer* buffer,
+                               std::uint64_t offset, void* destination, std::uint64_t bytes,
+                               gantry_error* /*error*/) {
+    std::memcpy(destination, buffer->data + offset, bytes);
+    return GANTRY_OK;
+}
+
+void hand_over(ProgramPtr made, gantry_program** program, gantry_program_info* info) {
+    info->workspace_bytes = made->workspace_bytes;
+    info->repeats = made->repeats;
+    *program = made.release();
+}
+
+gantry_status GANTRY_CALL compile(gantry_device* /*device*/, const gantry_kernel* kernel,
+                                  gantry_program** program, gantry_program_info* info,
+                                  gantry_error* error) {
+    return guarded(error, [&] { hand_over(interpret(Kernel(*kernel)), program, info); });
+}
+
+void GANTRY_CALL unload(gantry_device* /*device*/, gantry_program* program) { delete program; }
+
+gantry_status GANTRY_CALL launch(gantry_device* device, gantry_program* program,
+                                 gantry_buffer* const* buffers, const gantry_scalar* scalars,
+                                 gantry_error* error) {
+    return guarded(error, [&] {
+        const std::size_t count = program->buffer_count + (program->workspace_bytes != 0 ? 1 : 0);
+        device->addresses.clear();
+        for (const gantry_buffer* buffer : std::span(buffers, count)) {
+            device->addresses.push_back(buffer->data);
+        }
+        const StandardRounding rounding;
+        program->run({device->pool, device->addresses.data(), scalars});
+    });
+}
+
+gantry_status GANTRY_CALL wait(gantry_device* /*device*/, gantry_error* /*error*/) {
+    return GANTRY_OK;
+}
+
+gantry_status GANTRY_CALL wrap(gantry_device* /*device*/, void* address, std::uint64_t /*bytes*/,
+                               gantry_buffer** buffer, gantry_error* error) {
+    return guarded(error, [&] { *buffer = new gantry_buffer{static_cast<std::byte*>(address)}; });
+}
+
+void* GANTRY_CALL address(gantry_device* /*device*/, gantry_buffer* buffer) { return buffer->data; }
+
+void* GANTRY_CALL stream(gantry_device* /*device*/) { return nullptr; }
+
+const void* GANTRY_CALL get_extension(gantry_device* /*device*/, const char* name) {
+    static constexpr gantry_ext_interop interop{sizeof interop, wrap, address, stream};
+    const std::string_view wanted = name;
+    if (wanted == GANTRY_EXT_INTEROP) {
+        return &interop;
+    }
+    return nullptr;
+}
+
+constexpr gantry_plugin table{.size = sizeof table,
+                              .abi_version = GANTRY_ABI_VERSION,
+                              .bound_address = bound_address,
+                              .enumerate = enumerate,
+                              .open = open,
+                              .close = close,
+                              .get_extension = get_extension,
+                              .allocate = allocate,
+                              .release = release,
+                              .write = write,
+                              .read = read,
+                              .compile = compile,
+                              .unload = unload,
+                              .launch = launch,
+                              .wait = wait};
+
+}  // namespace
+}  // namespace gantry::cpu
+
+const gantry_plugin* GANTRY_CALL gantry_plugin_entry(std::uint32_t host_abi_version) {
+    GANTRY_KEEP_MANIFEST();
+    return host_abi_version >> 16 == GANTRY_ABI_MAJOR ? &gantry::cpu::table : nullptr;
+}
