@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
+#include <utility>
 
 #include "gantry/evaluate.h"
 
@@ -22,11 +23,13 @@ public:
         : kernel(test.finish()),
           scalars(test.scalars()),
           views_(kernel.views, kernel.views + kernel.view_count) {
-        is_stencil = std::any_of(kernel.instructions, kernel.instructions + kernel.instruction_count,
-                                 [](const auto& each) { return each.op == GANTRY_OP_SHIFT; });
+        is_stencil =
+            std::any_of(kernel.instructions, kernel.instructions + kernel.instruction_count,
+                        [](const auto& each) { return each.op == GANTRY_OP_SHIFT; });
         front_bytes = is_stencil ? 0 : guard_bytes;
         for (gantry_view& view : views_) {
-            const std::int64_t step = front_bytes / gantry_type_bytes(kernel.buffers[view.buffer].type);
+            const std::int64_t step =
+                front_bytes / gantry_type_bytes(kernel.buffers[view.buffer].type);
             view.offset.value.i += step;
             if (const std::int64_t argument = view.offset.argument; argument != GANTRY_NONE) {
                 scalars[argument].i = test.scalars()[argument].i + step;
@@ -62,7 +65,8 @@ public:
     // Every buffer afterwards, with its guards.
     std::vector<Bytes> run(const std::vector<Bytes>& start) {
         std::vector<BufferPtr> buffers(start.size());
-        std::ranges::transform(start, buffers.begin(), [&](const Bytes& each) { return upload(each); });
+        std::ranges::transform(start, buffers.begin(),
+                               [&](const Bytes& each) { return upload(each); });
         std::vector<gantry_scalar> scalars = guarded_.scalars;
         const std::int64_t steps = guarded_.kernel.repeats.value.i;
         std::vector<BufferPtr> current = buffers;
@@ -76,7 +80,8 @@ public:
             done += launch(steps - done, current, scalars);
         }
         std::vector<Bytes> results(start.size());
-        std::ranges::transform(buffers, results.begin(), [&](const auto& each) { return download(*each); });
+        std::ranges::transform(buffers, results.begin(),
+                               [&](const auto& each) { return download(*each); });
         return results;
     }
 
@@ -112,7 +117,8 @@ private:
                     &compiled.info);
         const std::uint64_t repeats = compiled.info.repeats;
         if (guarded_.is_stencil && (repeats == 0 || std::cmp_greater(repeats, steps))) {
-            fail(Fault::check_failed, "compile offered ", repeats, " steps a launch, not 1 to ", steps);
+            fail(Fault::check_failed, "compile offered ", repeats, " steps a launch, not 1 to ",
+                 steps);
         }
         return compiled;
     }
@@ -147,7 +153,8 @@ private:
 
 Bytes with_guards(const Elements& elements, std::int64_t front_bytes) {
     const std::int64_t count = std::ssize(elements.values);
-    Bytes bytes(front_bytes + (count * gantry_type_bytes(elements.type)) + guard_bytes, guard_pattern);
+    Bytes bytes(front_bytes + (count * gantry_type_bytes(elements.type)) + guard_bytes,
+                guard_pattern);
     for (std::int64_t at = 0; at < count; ++at) {
         gantry_store(elements.type, bytes.data() + front_bytes, at, elements.values[at]);
     }
@@ -156,7 +163,8 @@ Bytes with_guards(const Elements& elements, std::int64_t front_bytes) {
 
 std::string shown(gantry_type type, gantry_scalar value) {
     if (gantry_type_is_float(type) != 0) {
-        return text(std::setprecision(type == GANTRY_FLOAT32 ? 9 : 17), gantry_to_double(type, value));
+        return text(std::setprecision(type == GANTRY_FLOAT32 ? 9 : 17),
+                    gantry_to_double(type, value));
     }
     return gantry_type_is_signed(type) != 0 ? text(value.i) : text(value.u);
 }
@@ -193,9 +201,11 @@ void check_buffer(const CaseBuffer& buffer, std::int64_t front_bytes, const Byte
     const auto element = [&](const Bytes& bytes, std::int64_t at) {
         return gantry_load(type, bytes.data() + front_bytes, at);
     };
-    double allowed = buffer.match == Match::function ? static_cast<double>(tolerance.function_ulps) : 0;
+    double allowed =
+        buffer.match == Match::function ? static_cast<double>(tolerance.function_ulps) : 0;
     for (std::int64_t at = 0; at < count && buffer.match == Match::sum; ++at) {
-        if (const double value = gantry_to_double(type, element(wanted, at)); std::isfinite(value)) {
+        if (const double value = gantry_to_double(type, element(wanted, at));
+            std::isfinite(value)) {
             allowed = std::max(allowed, std::abs(value) * (type == GANTRY_FLOAT32 ? 4e-6 : 1e-14));
         }
     }

@@ -9,7 +9,8 @@ namespace gantry::conformance {
 namespace {
 
 gantry_instruction blank(gantry_op op, gantry_type type) {
-    return {.op = op, .type = type, .target = GANTRY_NONE, .first = Integer(0), .second = Integer(0)};
+    return {
+        .op = op, .type = type, .target = GANTRY_NONE, .first = Integer(0), .second = Integer(0)};
 }
 
 gantry_instruction along(gantry_op op, gantry_type type, int axis) {
@@ -122,8 +123,8 @@ void KernelBuilder::store(int buffer, const Layout& layout, Value value,
 
 Value KernelBuilder::reduce(gantry_combine combine, Value value) {
     const bool finds_position = combine >= GANTRY_COMBINE_ARGMIN;
-    const Value result =
-        add(blank(GANTRY_OP_REDUCE, finds_position ? gantry_type{GANTRY_INT64} : value.type()), value);
+    const Value result = add(
+        blank(GANTRY_OP_REDUCE, finds_position ? gantry_type{GANTRY_INT64} : value.type()), value);
     values_.back().combine = combine;
     values_.back().varies &= grid_axes();
     ++values_.back().stage;

@@ -55,11 +55,13 @@ Value interior(Case& test, std::int64_t margin = 1) {
 
 using Grid = std::vector<Integer>;
 
-void fixed_edges(Case& test, gantry_type type, const Grid& grid, std::int64_t steps, std::int64_t radius) {
+void fixed_edges(Case& test, gantry_type type, const Grid& grid, std::int64_t steps,
+                 std::int64_t radius) {
     test.set_space(grid);
     test.set_repeats(steps);
     const Value u = test.field(type);
-    test.update("the field", u, select(interior(test, radius), u + (neighbours(test, u, radius) * 0.1), u));
+    test.update("the field", u,
+                select(interior(test, radius), u + (neighbours(test, u, radius) * 0.1), u));
 }
 
 void periodic_pair(Case& test, const Grid& grid, std::int64_t steps) {
@@ -77,7 +79,8 @@ void two_time_levels(Case& test, const Grid& grid, std::int64_t steps) {
     test.set_repeats(steps);
     const Value now = test.field(GANTRY_FLOAT32);
     const Value before = test.field(GANTRY_FLOAT32);
-    test.update("the present", now, select(interior(test), now - before + neighbours(test, now), before));
+    test.update("the present", now,
+                select(interior(test), now - before + neighbours(test, now), before));
     test.update("the past", before, now);
 }
 
@@ -85,7 +88,8 @@ void copied_edges(Case& test, std::int64_t rows, std::int64_t columns) {
     test.set_space({rows, columns});
     test.set_repeats(21);
     const Value p = test.field(GANTRY_FLOAT64);
-    Value next = select(interior(test), neighbours(test, p) - test.any(GANTRY_FLOAT64, ~0U, 0, 1), p);
+    Value next =
+        select(interior(test), neighbours(test, p) - test.any(GANTRY_FLOAT64, ~0U, 0, 1), p);
     next = select(test.inside(1, columns - 1, columns), test.shift(next, 1, -1), next);
     next = select(test.inside(1, 0, 1), test.shift(next, 1, 1), next);
     next = select(test.inside(0, 0, 1), test.shift(next, 0, 1), next);
@@ -100,7 +104,8 @@ void staggered(Case& test, const Grid& grid) {
     const Value second = test.field(GANTRY_FLOAT32);
     const Value next = select(interior(test), first + (neighbours(test, second) * 0.3), first);
     test.update("the first field", first, next);
-    test.update("the second field", second, second - neighbours(test, neighbours(test, next) * first));
+    test.update("the second field", second,
+                second - neighbours(test, neighbours(test, next) * first));
 }
 
 void coefficients(Case& test) {
@@ -109,8 +114,10 @@ void coefficients(Case& test) {
     const Value u = test.field(GANTRY_FLOAT32);
     const Value weight = test.any(GANTRY_FLOAT32, ~0U, 0, 1) * test.any(GANTRY_FLOAT32, 0b01, 0, 1);
     const Value ramp = cast(GANTRY_FLOAT32, test.index(0) - test.index(1)) * 0.01;
-    const Value flow = (test.shift(weight, 0, -1) * test.shift(u, 1, 2)) + test.shift(test.shift(ramp, 1, 1), 0, 3);
-    const Value pulse = cast(GANTRY_FLOAT32, test.steps_done()) * test.any(GANTRY_FLOAT32, 0b10, 0, 1);
+    const Value flow = (test.shift(weight, 0, -1) * test.shift(u, 1, 2)) +
+                       test.shift(test.shift(ramp, 1, 1), 0, 3);
+    const Value pulse =
+        cast(GANTRY_FLOAT32, test.steps_done()) * test.any(GANTRY_FLOAT32, 0b10, 0, 1);
     const Value source = test.inside(0, 30, 31) & test.inside(1, 40, 45);
     test.update("the field", u, select(source, pulse, select(test.any(GANTRY_BOOL), flow, u)));
 }

@@ -11,19 +11,46 @@
 namespace gantry::conformance {
 namespace {
 
-constexpr std::array function_names{"exp",   "expm1", "log",   "log1p", "log2", "log10", "sin",  "cos",
-                                    "tan",   "asin",  "acos",  "atan",  "sinh", "cosh",  "tanh", "asinh",
-                                    "acosh", "atanh", "erf",   "erfc",  "pow",  "atan2", "hypot"};
+constexpr std::array function_names{"exp",  "expm1", "log",  "log1p", "log2",  "log10",
+                                    "sin",  "cos",   "tan",  "asin",  "acos",  "atan",
+                                    "sinh", "cosh",  "tanh", "asinh", "acosh", "atanh",
+                                    "erf",  "erfc",  "pow",  "atan2", "hypot"};
 static_assert(function_names.size() == GANTRY_OP_COUNT - GANTRY_OP_EXP);
 
 template <typename Float>
 std::vector<double> special_floats() {
     using Limits = std::numeric_limits<Float>;
     const double whole = 1 / double{Limits::epsilon()};
-    return {0, Limits::denorm_min(), Limits::min() / 4, Limits::min(), 1e-20, 1e-4, 0.3, 0.5,
-            1 - (Limits::epsilon() / 2), 1, 1 + Limits::epsilon(), 1.5, 2, 2.5, 3, 3.141592653589793,
-            9.5, 27, 88.5, 89, 100, 709.5, 740, 1e6, whole - 0.5, whole + 1, 1e22, Limits::max(),
-            Limits::infinity(), Limits::quiet_NaN()};
+    return {0,
+            Limits::denorm_min(),
+            Limits::min() / 4,
+            Limits::min(),
+            1e-20,
+            1e-4,
+            0.3,
+            0.5,
+            1 - (Limits::epsilon() / 2),
+            1,
+            1 + Limits::epsilon(),
+            1.5,
+            2,
+            2.5,
+            3,
+            3.141592653589793,
+            9.5,
+            27,
+            88.5,
+            89,
+            100,
+            709.5,
+            740,
+            1e6,
+            whole - 0.5,
+            whole + 1,
+            1e22,
+            Limits::max(),
+            Limits::infinity(),
+            Limits::quiet_NaN()};
 }
 
 std::vector<gantry_scalar> special_values(gantry_type type) {
@@ -100,7 +127,8 @@ void expect_logic(Case& test, Value a, Value b) {
 void expect_integer_ops(Case& test, Value a, Value b) {
     const gantry_type type = a.type();
     const int bits = 8 * static_cast<int>(gantry_type_bytes(type));
-    const Value least = test.constant(type, {gantry_from_bits(type, 1ULL << (bits - 1)), GANTRY_NONE});
+    const Value least =
+        test.constant(type, {gantry_from_bits(type, 1ULL << (bits - 1)), GANTRY_NONE});
     const auto is = [&](Value x, Value y) { return test.apply(GANTRY_OP_EQUAL, x, y); };
     const Value forbidden =
         test.apply(GANTRY_OP_OR, is(b, like(b, 0)), is(a, least) & is(b, like(b, -1)));
@@ -149,12 +177,15 @@ void functions(Case& test, gantry_type type) {
 
 // Zero in place of a float that is out of an integer type's range.
 Value within_range(Value value, gantry_type to) {
-    if (gantry_type_is_float(value.type()) == 0 || gantry_type_is_float(to) != 0 || to == GANTRY_BOOL) {
+    if (gantry_type_is_float(value.type()) == 0 || gantry_type_is_float(to) != 0 ||
+        to == GANTRY_BOOL) {
         return value;
     }
     const bool is_signed = gantry_type_is_signed(to) != 0;
-    const double end = std::ldexp(1, (8 * static_cast<int>(gantry_type_bytes(to))) - (is_signed ? 1 : 0));
-    return select((like(value, is_signed ? -end : -1) < value) & (value < end), value, like(value, 0));
+    const double end =
+        std::ldexp(1, (8 * static_cast<int>(gantry_type_bytes(to))) - (is_signed ? 1 : 0));
+    return select((like(value, is_signed ? -end : -1) < value) & (value < end), value,
+                  like(value, 0));
 }
 
 void conversions(Case& test, const std::vector<gantry_type>& sources, bool with_float64) {
@@ -170,7 +201,8 @@ void conversions(Case& test, const std::vector<gantry_type>& sources, bool with_
             }
             const std::string label = text(type_name(from), " to ", type_name(to));
             test.expect(label, cast(to, within_range(value, to)));
-            if (gantry_type_bytes(to) == gantry_type_bytes(from) && to != GANTRY_BOOL && from != GANTRY_BOOL) {
+            if (gantry_type_bytes(to) == gantry_type_bytes(from) && to != GANTRY_BOOL &&
+                from != GANTRY_BOOL) {
                 test.expect("bits of " + label, test.convert(GANTRY_OP_BITCAST, to, value));
             }
         }
@@ -192,7 +224,8 @@ void fast_math(Case& test) {
     const Value x = test.any(GANTRY_FLOAT32, ~0U, 1, 2);
     const Value y = test.any(GANTRY_FLOAT32, ~0U, 1, 2);
     test.expect("arithmetic", ((x * y) + x) / test.apply(GANTRY_OP_SQRT, y), Match::sum);
-    test.expect("functions", test.apply(GANTRY_OP_EXP, x) - (test.apply(GANTRY_OP_LOG, y) * x), Match::sum);
+    test.expect("functions", test.apply(GANTRY_OP_EXP, x) - (test.apply(GANTRY_OP_LOG, y) * x),
+                Match::sum);
 }
 
 }  // namespace
@@ -202,7 +235,8 @@ void add_operation_cases(std::vector<NamedCase>& cases) {
         cases.push_back({"ops/" + type_name(type), [=](Case& test) { operations(test, type); }});
     }
     for (const gantry_type type : {GANTRY_FLOAT32, GANTRY_FLOAT64}) {
-        cases.push_back({"functions/" + type_name(type), [=](Case& test) { functions(test, type); }});
+        cases.push_back(
+            {"functions/" + type_name(type), [=](Case& test) { functions(test, type); }});
     }
     const auto add_casts = [&](const char* name, std::vector<gantry_type> from, bool with_float64) {
         cases.push_back({name, [from = std::move(from), with_float64](Case& test) {

@@ -19,7 +19,8 @@ void expect_extremes(Case& test, Value value) {
 void expect_all_combines(Case& test, int source, const Layout& layout) {
     const Value value = test.load(source, layout);
     test.expect("sum", test.reduce(GANTRY_COMBINE_SUM, value), Match::sum);
-    test.expect("product", test.reduce(GANTRY_COMBINE_PRODUCT, select(value < 30, like(value, -1), like(value, 1))));
+    test.expect("product", test.reduce(GANTRY_COMBINE_PRODUCT,
+                                       select(value < 30, like(value, -1), like(value, 1))));
     test.expect("count", test.reduce(GANTRY_COMBINE_SUM, cast(GANTRY_INT64, value < 30)));
     test.expect("any", test.reduce(GANTRY_COMBINE_MAX, value < 0.1));
     test.expect("all", test.reduce(GANTRY_COMBINE_MIN, value < 99.9));
@@ -55,8 +56,9 @@ void integer_types(Case& test, const std::vector<gantry_type>& types) {
     for (const gantry_type type : types) {
         const Value value = test.any(type, ~0U, -9e18, 9e18) + test.any(type, ~0U, 0, 1024);
         test.expect("sum of " + type_name(type), test.reduce(GANTRY_COMBINE_SUM, value));
-        test.expect("product of " + type_name(type),
-                    test.reduce(GANTRY_COMBINE_PRODUCT, test.apply(GANTRY_OP_OR, value, like(value, 1))));
+        test.expect(
+            "product of " + type_name(type),
+            test.reduce(GANTRY_COMBINE_PRODUCT, test.apply(GANTRY_OP_OR, value, like(value, 1))));
         expect_extremes(test, value);
     }
 }
@@ -85,7 +87,8 @@ void special_values(Case& test, std::int64_t length, bool down_columns) {
         set(7, at, -infinity);
         set(8, at, nan);
     }
-    const Value value = test.load(test.input(std::move(elements)), down_columns ? Layout{{1, lines}} : test.packed());
+    const Value value = test.load(test.input(std::move(elements)),
+                                  down_columns ? Layout{{1, lines}} : test.packed());
     test.expect("sum", test.reduce(GANTRY_COMBINE_SUM, value), Match::sum);
     expect_extremes(test, value);
     test.expect("argmin of bool", test.reduce(GANTRY_COMBINE_ARGMIN, value < 99));
@@ -95,19 +98,26 @@ void special_values(Case& test, std::int64_t length, bool down_columns) {
 // A running float32 sum of these would drift far from the true one.
 void long_sum(Case& test, std::int64_t columns) {
     test.set_space({columns}, {1500, 1001});
-    const int source = test.input({GANTRY_FLOAT32, std::vector(1001 * columns, gantry_from_double(GANTRY_FLOAT32, 0.1))});
-    const Value scale = select(test.inside(1, 0, 700), test.constant(GANTRY_FLOAT32, 1), test.constant(GANTRY_FLOAT32, 3));
-    test.expect("sum", test.reduce(GANTRY_COMBINE_SUM, test.load(source, {{1, 0, columns}}) * scale), Match::sum);
+    const int source = test.input(
+        {GANTRY_FLOAT32, std::vector(1001 * columns, gantry_from_double(GANTRY_FLOAT32, 0.1))});
+    const Value scale = select(test.inside(1, 0, 700), test.constant(GANTRY_FLOAT32, 1),
+                               test.constant(GANTRY_FLOAT32, 3));
+    test.expect("sum",
+                test.reduce(GANTRY_COMBINE_SUM, test.load(source, {{1, 0, columns}}) * scale),
+                Match::sum);
 }
 
 // Each sweep uses the results and the costly values of those before it.
-void several_sweeps(Case& test, gantry_type type, std::int64_t lines, std::int64_t length, bool down_columns) {
+void several_sweeps(Case& test, gantry_type type, std::int64_t lines, std::int64_t length,
+                    bool down_columns) {
     test.set_space({lines}, {length});
     const Layout layout = down_columns ? Layout{{1, lines}} : test.packed();
     const Value x = test.load(test.input(test.random(type, lines * length, -1, 1)), layout);
-    const Value centred = x - (test.reduce(GANTRY_COMBINE_SUM, x) / like(x, static_cast<double>(length)));
+    const Value centred =
+        x - (test.reduce(GANTRY_COMBINE_SUM, x) / like(x, static_cast<double>(length)));
     const Value scaled = centred / test.any(type, 0b10, 1, 2);
-    const Value weight = test.apply(GANTRY_OP_EXP, scaled - test.reduce(GANTRY_COMBINE_MAX, scaled));
+    const Value weight =
+        test.apply(GANTRY_OP_EXP, scaled - test.reduce(GANTRY_COMBINE_MAX, scaled));
     const Value total = test.reduce(GANTRY_COMBINE_SUM, weight);
     test.store(test.output("the shares", type, lines * length, Match::sum), layout, weight / total);
     test.expect("the totals", total + test.any(type, 0b01), Match::sum);
@@ -136,7 +146,8 @@ void all_pairs(Case& test, std::int64_t points, std::int64_t others) {
 void stores_while_reducing(Case& test, std::int64_t rows, std::int64_t columns) {
     test.set_space({}, {rows, columns});
     const int source = test.input(test.random(GANTRY_FLOAT64, rows * columns));
-    const int updated = test.input(test.random(GANTRY_FLOAT64, rows * columns), "the updated array");
+    const int updated =
+        test.input(test.random(GANTRY_FLOAT64, rows * columns), "the updated array");
     const auto rolled = [&](std::int64_t down, std::int64_t across) {
         return test.load(source, {{columns, 1}, 0, {down, across}});
     };
@@ -144,14 +155,18 @@ void stores_while_reducing(Case& test, std::int64_t rows, std::int64_t columns) 
     const Value next = test.load(updated, test.packed()) + (around * test.any(GANTRY_FLOAT64, 0));
     test.expect("the neighbours", around);
     test.store(updated, test.packed(), next);
-    test.expect("the ratio", test.any(GANTRY_FLOAT64, 0) / test.reduce(GANTRY_COMBINE_SUM, next * around), Match::sum);
+    test.expect("the ratio",
+                test.any(GANTRY_FLOAT64, 0) / test.reduce(GANTRY_COMBINE_SUM, next * around),
+                Match::sum);
     test.expect("argmax", test.reduce(GANTRY_COMBINE_ARGMAX, around));
 }
 
 void unvarying(Case& test) {
     test.set_space({37}, {301});
-    test.expect("a sum that is the same across the grid", test.reduce(GANTRY_COMBINE_SUM, test.any(GANTRY_INT32, 0b10)));
-    test.expect("a sum of one value", test.reduce(GANTRY_COMBINE_SUM, test.any(GANTRY_INT32, 0b01)));
+    test.expect("a sum that is the same across the grid",
+                test.reduce(GANTRY_COMBINE_SUM, test.any(GANTRY_INT32, 0b10)));
+    test.expect("a sum of one value",
+                test.reduce(GANTRY_COMBINE_SUM, test.any(GANTRY_INT32, 0b01)));
     test.expect("a sum of positions", test.reduce(GANTRY_COMBINE_SUM, test.index(1, GANTRY_INT64)));
 }
 
@@ -159,7 +174,8 @@ void unvarying(Case& test) {
 
 void add_reduction_cases(std::vector<NamedCase>& cases) {
     const auto add = [&](const char* name, auto build, auto... arguments) {
-        cases.push_back({text("reductions/", name), [=](Case& test) { build(test, arguments...); }});
+        cases.push_back(
+            {text("reductions/", name), [=](Case& test) { build(test, arguments...); }});
     };
     using Types = std::vector<gantry_type>;
     add("short rows", along_rows, GANTRY_FLOAT32, 1013, 5);

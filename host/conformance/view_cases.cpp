@@ -13,7 +13,8 @@ void strides(Case& test, gantry_type type, std::int64_t count) {
         const Value value = test.load(source, layout);
         test.expect(text("a load with stride ", stride), value);
         if (stride != 0) {
-            const int target = test.output(text("a store with stride ", stride), type, (5 * count) + 3);
+            const int target =
+                test.output(text("a store with stride ", stride), type, (5 * count) + 3);
             test.store(target, layout, value);
         }
     }
@@ -26,16 +27,20 @@ void broadcasts(Case& test, std::int64_t rows, std::int64_t columns) {
     test.set_space({3, rows, columns});
     const Value all = test.any(GANTRY_FLOAT32);
     const Value scale = test.any(GANTRY_FLOAT32, 0) / test.any(GANTRY_FLOAT32, 0b001, 1, 2);
-    test.expect("a sum of broadcasts", all + (test.any(GANTRY_FLOAT32, 0b100) * scale) + test.any(GANTRY_FLOAT32, 0b011));
+    test.expect("a sum of broadcasts",
+                all + (test.any(GANTRY_FLOAT32, 0b100) * scale) + test.any(GANTRY_FLOAT32, 0b011));
     test.expect("a value that is the same along rows", scale);
-    test.expect("positions", cast(GANTRY_INT64, test.index(2) * test.index(0)) + test.index(1, GANTRY_INT64));
-    test.expect("a box", select(test.inside(1, 1, rows - 1) & test.inside(2, 2, columns), all, scale));
+    test.expect("positions",
+                cast(GANTRY_INT64, test.index(2) * test.index(0)) + test.index(1, GANTRY_INT64));
+    test.expect("a box",
+                select(test.inside(1, 1, rows - 1) & test.inside(2, 2, columns), all, scale));
 }
 
 void transposes(Case& test, gantry_type type, std::int64_t rows, std::int64_t columns) {
     test.set_space({rows, columns});
     const int source = test.input(test.random(type, rows * columns));
-    test.expect("a transposed load", test.load(source, {{1, rows}}) + test.load(source, test.packed()));
+    test.expect("a transposed load",
+                test.load(source, {{1, rows}}) + test.load(source, test.packed()));
     test.expect("a flipped load", test.load(source, {{-columns, -1}, (rows * columns) - 1}));
 }
 
@@ -45,9 +50,11 @@ void rolls(Case& test, gantry_type type, std::int64_t rows, std::int64_t columns
     const auto rolled = [&](std::int64_t down, std::int64_t across) {
         return Layout{{columns, 1}, 0, {down, across}};
     };
-    test.expect("neighbours", test.load(source, rolled(1, 0)) + test.load(source, rolled(rows - 1, 0)) +
-                                  test.load(source, rolled(0, 1)) - test.load(source, rolled(0, columns - 1)));
-    test.expect("a strided roll", test.load(source, {{2 * columns, 2}, 1, {rows / 2, columns / 3}}));
+    test.expect("neighbours",
+                test.load(source, rolled(1, 0)) + test.load(source, rolled(rows - 1, 0)) +
+                    test.load(source, rolled(0, 1)) - test.load(source, rolled(0, columns - 1)));
+    test.expect("a strided roll",
+                test.load(source, {{2 * columns, 2}, 1, {rows / 2, columns / 3}}));
     test.store(test.output("a rolled store", type, rows * columns), rolled(2, columns / 2),
                test.load(source, test.packed()));
 }
@@ -57,8 +64,10 @@ void given_at_launch(Case& test, std::int64_t rows, std::int64_t columns, std::i
     test.set_space({test.argument(rows, typical), test.argument(columns, typical)});
     const int source = test.input(test.random(GANTRY_FLOAT32, (3 * rows * columns) + 5));
     const Integer pitch = test.argument(columns, typical);
-    const Value rolled = test.load(
-        source, {{pitch, 1}, test.argument(5, 0), {test.argument(rows - 1, 0), test.argument(columns / 2, 0)}});
+    const Value rolled =
+        test.load(source, {{pitch, 1},
+                           test.argument(5, 0),
+                           {test.argument(rows - 1, 0), test.argument(columns / 2, 0)}});
     const Value strided = test.load(source, {{test.argument(3 * columns, 0), test.argument(3, 1)}});
     const Value box = test.inside(1, test.argument(1, 0), test.argument(columns - 2, typical));
     test.store(test.output("the result", GANTRY_FLOAT32, (rows * columns) + 1),
@@ -86,7 +95,8 @@ void single_point(Case& test) {
 
 void many_axes(Case& test) {
     test.set_space({2, 3, 1, 2, 3, 2, 2, 1, 3, 2, 2, 5});
-    test.expect("the result", test.any(GANTRY_INT32, 0b101010101010) - test.any(GANTRY_INT32, 0b010111010101));
+    test.expect("the result",
+                test.any(GANTRY_INT32, 0b101010101010) - test.any(GANTRY_INT32, 0b010111010101));
 }
 
 void wide_offsets(Case& test) {
@@ -116,18 +126,21 @@ void indexed_stores(Case& test) {
     for (const gantry_type type : {GANTRY_BOOL, GANTRY_UINT16, GANTRY_FLOAT32, GANTRY_INT64}) {
         const Value value = test.any(type);
         test.store(test.output("scattered " + type_name(type), type, count), {}, value, {shuffled});
-        test.store(test.output("masked " + type_name(type), type, count), test.packed(), value, {.where = chosen});
+        test.store(test.output("masked " + type_name(type), type, count), test.packed(), value,
+                   {.where = chosen});
     }
-    const Value stray = select(chosen, cast(GANTRY_INT32, shuffled), test.constant(GANTRY_INT32, 2e9));
-    test.store(test.output("a store whose bad indices are masked", GANTRY_INT64, count), {}, position,
-               {stray, chosen});
+    const Value stray =
+        select(chosen, cast(GANTRY_INT32, shuffled), test.constant(GANTRY_INT32, 2e9));
+    test.store(test.output("a store whose bad indices are masked", GANTRY_INT64, count), {},
+               position, {stray, chosen});
     for (const double limit : {0.0, 3.0}) {
         test.store(test.output("a flag", GANTRY_INT32, 1), {}, test.constant(GANTRY_INT32, 1),
                    {.where = shuffled < limit});
     }
 }
 
-void atomics(Case& test, const std::vector<gantry_type>& types, std::int64_t count, std::int64_t bins) {
+void atomics(Case& test, const std::vector<gantry_type>& types, std::int64_t count,
+             std::int64_t bins) {
     test.set_space({count});
     const Value bin = test.any(GANTRY_INT64, ~0U, 0, static_cast<double>(bins));
     const Value chosen = test.any(GANTRY_BOOL);

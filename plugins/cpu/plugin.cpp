@@ -39,15 +39,15 @@ gantry_status GANTRY_CALL enumerate(const gantry_host* /*host*/,
     return guarded(error, [&] {
         const std::string name = processor_name();
         const std::uint64_t memory = usable_memory_bytes();
-        const gantry_device_info info{
-            .size = sizeof info,
-            .type = GANTRY_DEVICE_CPU,
-            .features =
-                GANTRY_FEATURE_FLOAT64 | GANTRY_FEATURE_EXACT_MATH | GANTRY_FEATURE_HOST_MEMORY,
-            .memory_bytes = memory,
-            .max_buffer_bytes = memory,
-            .max_arguments = most_arguments,
-            .name = name.c_str()};
+        const gantry_device_info info{.size = sizeof info,
+                                      .type = GANTRY_DEVICE_CPU,
+                                      .features = GANTRY_FEATURE_FLOAT64 |
+                                                  GANTRY_FEATURE_EXACT_MATH |
+                                                  GANTRY_FEATURE_HOST_MEMORY,
+                                      .memory_bytes = memory,
+                                      .max_buffer_bytes = memory,
+                                      .max_arguments = most_arguments,
+                                      .name = name.c_str()};
         visitor->device(visitor->context, &info);
         visitor->fact(visitor->context, "processor", "threads",
                       std::to_string(usable_processors()).c_str());

@@ -15,8 +15,9 @@ Kernel::Kernel(const gantry_kernel& kernel)
       code(kernel.instructions, kernel.instructions + kernel.instruction_count),
       repeats(kernel.repeats) {
     for (const Instruction& instruction : code) {
-        const bool is_known = instruction.op <= GANTRY_OP_SHIFT ||
-                              (instruction.op >= GANTRY_OP_CAST && instruction.op < GANTRY_OP_COUNT);
+        const bool is_known =
+            instruction.op <= GANTRY_OP_SHIFT ||
+            (instruction.op >= GANTRY_OP_CAST && instruction.op < GANTRY_OP_COUNT);
         if (!is_known || instruction.type >= GANTRY_TYPE_COUNT) {
             throw plugin::Failure(GANTRY_UNSUPPORTED,
                                   "the kernel has an op or a type that is newer than this plugin");

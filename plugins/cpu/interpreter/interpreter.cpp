@@ -116,7 +116,8 @@ private:
     void sweep_over(Tile& tile, Run grid, int sweep, std::int64_t first, std::int64_t end,
                     Totals& totals) const {
         for (; first < end; first += Tile::capacity) {
-            const auto count = static_cast<int>(std::min<std::int64_t>(Tile::capacity, end - first));
+            const auto count =
+                static_cast<int>(std::min<std::int64_t>(Tile::capacity, end - first));
             evaluate(tile, grid, {first, count}, sweep, totals);
         }
     }
@@ -175,15 +176,16 @@ public:
         }
         const std::int64_t steps =
             shifts_.empty() ? plugin::value_at_launch(kernel_.repeats, launch.scalars).i : 1;
-        each_run(launch, Tile::capacity, std::max<std::int64_t>(steps, 1), [&](Tile& tile, Run run) {
-            begin(tile, run);
-            for (std::int64_t step = 0; step < steps; ++step) {
-                tile.set_step(step);
-                evaluate_stage(tile, 1, kernel_.size());
-                advance(tile);
-            }
-            evaluate_stage(tile, 2, kernel_.size());
-        });
+        each_run(launch, Tile::capacity, std::max<std::int64_t>(steps, 1),
+                 [&](Tile& tile, Run run) {
+                     begin(tile, run);
+                     for (std::int64_t step = 0; step < steps; ++step) {
+                         tile.set_step(step);
+                         evaluate_stage(tile, 1, kernel_.size());
+                         advance(tile);
+                     }
+                     evaluate_stage(tile, 2, kernel_.size());
+                 });
     }
 
 private:

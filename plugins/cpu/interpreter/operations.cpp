@@ -139,8 +139,9 @@ void Accumulator::take(gantry_scalar value, std::int64_t position) {
         return;
     }
     const auto is_nan = [&](gantry_scalar x) { return gantry_equal(type_, x, x) == 0; };
-    const bool is_better = (combine_ == GANTRY_COMBINE_ARGMIN ? gantry_less(type_, value, value_)
-                                                              : gantry_less(type_, value_, value)) != 0;
+    const bool is_better =
+        (combine_ == GANTRY_COMBINE_ARGMIN ? gantry_less(type_, value, value_)
+                                           : gantry_less(type_, value_, value)) != 0;
     if (position_ == GANTRY_NONE || is_better || (is_nan(value) && !is_nan(value_))) {
         value_ = value;
         position_ = position;

@@ -12,9 +12,8 @@ Tile::Tile(const Kernel& kernel, const Launch& launch, int worker, const Fields&
       launch_(launch),
       fields_(fields),
       extents_(kernel.extents_at(launch.scalars)),
-      values_(reinterpret_cast<gantry_scalar*>(
-          launch.pool.scratch(worker, 2 * kernel.code.size() * capacity * sizeof(gantry_scalar)))) {
-}
+      values_(reinterpret_cast<gantry_scalar*>(launch.pool.scratch(
+          worker, 2 * kernel.code.size() * capacity * sizeof(gantry_scalar)))) {}
 
 gantry_scalar Tile::value_of(const gantry_number& number) const {
     return plugin::value_at_launch(number, launch_.scalars);
@@ -116,9 +115,9 @@ void Tile::evaluate(int at) {
         case GANTRY_OP_INSIDE:
             for (int lane = 0; lane < lanes_; ++lane) {
                 const std::int64_t position = positions_[instruction.target][lane];
-                results[lane].u = static_cast<std::uint64_t>(
-                    position >= value_of(instruction.first).i &&
-                    position < value_of(instruction.second).i);
+                results[lane].u =
+                    static_cast<std::uint64_t>(position >= value_of(instruction.first).i &&
+                                               position < value_of(instruction.second).i);
             }
             return;
         case GANTRY_OP_LOAD:
@@ -130,7 +129,9 @@ void Tile::evaluate(int at) {
         case GANTRY_OP_CARRY: return;
         default: break;
     }
-    const auto operand = [&](int from) { return values(from == GANTRY_NONE ? instruction.a : from); };
+    const auto operand = [&](int from) {
+        return values(from == GANTRY_NONE ? instruction.a : from);
+    };
     apply({instruction.op, instruction.type, kernel_.code[instruction.a].type,
            operand(instruction.a), operand(instruction.b), operand(instruction.c)},
           results, lanes_);
