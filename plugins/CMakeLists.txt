@@ -15,6 +15,7 @@ function(gantry_build_plugin name)
             -DCMAKE_CUDA_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
             -DCMAKE_LIBRARY_OUTPUT_DIRECTORY=${PROJECT_BINARY_DIR}/lib/gantry
             --no-warn-unused-cli
+            ${ARGN}
             ${GANTRY_${upper_name}_CMAKE_ARGS}
         BUILD_ALWAYS ON
         USES_TERMINAL_BUILD ON
@@ -28,3 +29,11 @@ else()
     message(STATUS "Skipping the OpenCL plugin: OpenCL's headers and loader were not found")
 endif()
 gantry_build_plugin(cpu)
+
+find_program(GANTRY_NVCC nvcc HINTS ENV CUDA_PATH ENV CUDA_HOME PATHS /usr/local/cuda
+    PATH_SUFFIXES bin DOC "The nvcc that builds the CUDA plugin")
+if(GANTRY_NVCC AND NOT CMAKE_CROSSCOMPILING)
+    gantry_build_plugin(cuda -DCMAKE_CUDA_COMPILER=${GANTRY_NVCC})
+else()
+    message(STATUS "Skipping the CUDA plugin: nvcc was not found; set CUDA_HOME or GANTRY_NVCC")
+endif()
