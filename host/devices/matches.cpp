@@ -111,6 +111,7 @@ void Matches::gather(const std::string& name) {
     const std::string subject = selector_.plugin.empty() ? name + ": " : "";
     if (survey.status != Survey::Status::ok) {
         reasons_.push_back(subject + survey.reason);
+        add_problems(survey);
         return;
     }
     for (const std::string& driver : survey.drivers_left_out) {
@@ -137,10 +138,14 @@ void Matches::gather(const std::string& name) {
     }
     if (!any_fits) {
         reasons_.push_back(text(subject, "no such device, only ", inventory(survey.devices)));
-        // The device that was meant may be behind one of these.
-        for (const Problem& problem : survey.problems) {
-            reasons_.push_back(text(problem.what, " (", problem.cure, ')'));
-        }
+        add_problems(survey);
+    }
+}
+
+// The device that was meant may be behind one of these.
+void Matches::add_problems(const Survey& survey) {
+    for (const Problem& problem : survey.problems) {
+        reasons_.push_back(text(problem.what, " (", problem.cure, ')'));
     }
 }
 

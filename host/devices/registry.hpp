@@ -60,6 +60,7 @@ private:
     void start_selector();
     void reach_next_plugins();
     void gather(const std::string& name);
+    void add_problems(const Survey& survey);
     void report_skips();
 
     const Registry& registry_;

@@ -7,7 +7,7 @@
 
 namespace gantry::opencl {
 
-// Tells `visitor` of facts and problems, but not of the devices. Throws if there is no device.
+// Tells `visitor` of facts, problems and each device, once. Throws if there is no device.
 std::vector<cl_device_id> find_devices(const gantry_host& host,
                                        const gantry_device_visitor& visitor);
 

@@ -3,7 +3,6 @@
 
 #include "backend/bound.hpp"
 #include "backend/table.hpp"
-#include "describe.hpp"
 #include "device.hpp"
 #include "drivers.hpp"
 
@@ -37,9 +36,6 @@ gantry_status GANTRY_CALL enumerate(const gantry_host* host, const gantry_device
     return plugin::guarded(error, [&] {
         const std::scoped_lock lock(listed_mutex);
         listed = find_devices(*host, *visitor);
-        for (cl_device_id device : listed) {
-            describe(device, *visitor);
-        }
     });
 }
 

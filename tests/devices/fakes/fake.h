@@ -16,7 +16,8 @@
 
 #define CRASH (*(volatile int*)0 = 0)
 #define HANG \
-    for (;;) PAUSE()
+    for (;;) \
+    PAUSE()
 
 #ifndef ON_LOAD
 #define ON_LOAD

@@ -38,7 +38,8 @@ static cl_int answer(const void* bytes, size_t size, size_t room, void* value, s
 }
 
 #define TEXT(words) answer(words, sizeof words, room, value, size)
-#define VALUES(type, ...) answer((type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}), room, value, size)
+#define VALUES(type, ...) \
+    answer((type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}), room, value, size)
 
 static cl_int platform_info(cl_platform_id self, cl_platform_info question, size_t room,
                             void* value, size_t* size) {
