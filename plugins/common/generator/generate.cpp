@@ -1,0 +1,40 @@
+#include "generator/generate.hpp"
+
+#include "generator/form.hpp"
+#include "generator/schedules.hpp"
+
+namespace gantry::generator {
+namespace {
+
+void check_supported(const gantry_kernel& kernel, const Target& target) {
+    for (const gantry_instruction& instruction : instructions(kernel)) {
+        if (instruction.op >= GANTRY_OP_COUNT || instruction.type >= GANTRY_TYPE_COUNT) {
+            throw plugin::Failure(GANTRY_UNSUPPORTED, "the kernel is newer than this plugin");
+        }
+        if (instruction.type == GANTRY_FLOAT64 && !target.float64) {
+            throw plugin::Failure(GANTRY_UNSUPPORTED, "the device has no float64");
+        }
+        if (instruction.op == GANTRY_OP_STORE && instruction.combine != GANTRY_COMBINE_NONE &&
+            gantry_type_bytes(instruction.type) == 8 && !target.atomics64) {
+            throw plugin::Failure(GANTRY_UNSUPPORTED, "the device has no 64-bit atomics");
+        }
+    }
+}
+
+}  // namespace
+
+Program generate(const gantry_kernel& kernel, const Target& target) {
+    check_supported(kernel, target);
+    if (kernel.rank > kernel.grid_rank) {
+        return reduction(kernel, target);
+    }
+    if (!find_all(kernel, GANTRY_OP_SHIFT).empty()) {
+        throw plugin::Failure(GANTRY_UNSUPPORTED, "stencils run one step at a time");
+    }
+    if (std::optional<Program> program = transposing(kernel, target)) {
+        return *std::move(program);
+    }
+    return elementwise(kernel, target);
+}
+
+}  // namespace gantry::generator
