@@ -41,6 +41,8 @@ public:
     [[nodiscard]] Array imaginary_part() const;
 
     [[nodiscard]] Array copy() const;
+    // A copy of an array with no dimensions, as a NumPy scalar.
+    [[nodiscard]] Array as_scalar() const;
     // A copy as NumPy's astype makes it, for any pair of types. A NumPy scalar stays one.
     [[nodiscard]] Array converted(DType dtype) const;
     // As `self[...] = source`: converts, broadcasts, and refuses if the array is read-only.
@@ -54,7 +56,7 @@ public:
     [[nodiscard]] bool is_writable() const { return writable_; }
 
 private:
-    [[nodiscard]] graph::NodePtr read_part(Storage& storage) const;
+    [[nodiscard]] graph::NodePtr shift_node() const;
     void write_part(Storage& storage, graph::NodePtr value) const;
 
     StoragePtr real_, imaginary_;

@@ -27,6 +27,9 @@ public:
     }
 
     [[nodiscard]] NumberKind kind() const { return kind_of(number_); }
+    [[nodiscard]] bool exceeds_int64() const {
+        return std::holds_alternative<std::uint64_t>(number_);
+    }
     // Whether it may be another number in the next step of a loop.
     [[nodiscard]] bool varies() const;
 
@@ -46,5 +49,8 @@ private:
     std::int64_t tape_ = 0;  // Its serial; 0 for none.
     int entry_ = 0;
 };
+
+// start + count * step, for positions and offsets that are known to fit in int64.
+Scalar advance(const Scalar& start, const Scalar& count, std::int64_t step = 1);
 
 }  // namespace gantry::lang

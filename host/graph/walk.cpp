@@ -1,0 +1,99 @@
+#include "graph/walk.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace gantry::graph {
+
+Nodes in_program_order(const Nodes& roots, const std::function<bool(const NodePtr&)>& descend) {
+    Nodes found;
+    std::unordered_set<const Node*> seen;
+    const auto visit = [&](const NodePtr& node) {
+        if (seen.insert(node.get()).second) {
+            found.push_back(node);
+        }
+    };
+    for (const NodePtr& root : roots) {
+        visit(resolved(root));
+    }
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows as it is walked.
+    for (std::size_t next = 0; next < found.size(); ++next) {
+        Node& node = *found[next];
+        if (descend && !descend(found[next])) {
+            continue;
+        }
+        for (NodePtr& operand : node.operands) {
+            if (operand->kind == Kind::placeholder) {
+                operand = NodePtr(resolved(operand));
+            }
+            visit(operand);
+        }
+    }
+    std::ranges::sort(found, {}, [](const NodePtr& node) { return node->serial; });
+    return found;
+}
+
+int own_cost(const Node& node) {
+    if (node.kind == Kind::gather) {
+        return 8;
+    }
+    if (node.kind != Kind::elementwise) {
+        return 0;
+    }
+    if (node.op >= GANTRY_OP_EXP || node.op == GANTRY_OP_REMAINDER) {
+        return 24;
+    }
+    if (node.op == GANTRY_OP_DIVIDE || node.op == GANTRY_OP_SQRT) {
+        return is_float(node.type) ? 8 : 24;
+    }
+    return 1;
+}
+
+bool is_pointwise(const Node& node) {
+    switch (node.kind) {
+        case Kind::uninitialised:
+        case Kind::constant:
+        case Kind::index:
+        case Kind::inside:
+        case Kind::elementwise:
+        case Kind::view:
+        case Kind::roll:
+        case Kind::stack: return true;
+        default: return false;
+    }
+}
+
+Recipe recipe_of(const NodePtr& node) {
+    constexpr int most_cost = 1000;
+    constexpr std::size_t most_nodes = 256;
+    Recipe recipe;
+    std::vector<const Node*> found{resolved(node).get()};
+    for (std::size_t next = 0; next < found.size(); ++next) {
+        const Node& current = *found[next];
+        if (!is_pointwise(current)) {
+            recipe.footprint = std::max(recipe.footprint, current.size);
+            continue;
+        }
+        recipe.cost += own_cost(current);
+        if (recipe.cost > most_cost || found.size() > most_nodes) {
+            return {most_cost + 1, std::max(recipe.footprint, node->size)};
+        }
+        for (const NodePtr& operand : current.operands) {
+            const Node* below = resolved(operand).get();
+            if (std::ranges::find(found, below) == found.end()) {
+                found.push_back(below);
+            }
+        }
+    }
+    return recipe;
+}
+
+const NodePtr& without_reshape(const NodePtr& node) {
+    const NodePtr& current = resolved(node);
+    const bool renames = current->kind == Kind::view && current->operands.size() == 1 &&
+                         current->size == current->operands[0]->size &&
+                         current->window.is_c_order();
+    return renames ? without_reshape(current->operands[0]) : current;
+}
+
+}  // namespace gantry::graph

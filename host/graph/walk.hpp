@@ -1,0 +1,33 @@
+// Questions about a node and those below it.
+#pragma once
+
+#include <functional>
+
+#include "graph/node.hpp"
+
+namespace gantry::graph {
+
+// The roots and every node below them, in program order, without looking below a node for which
+// `descend` is false. Links to placeholders whose tracing is over are redirected on the way.
+Nodes in_program_order(const Nodes& roots, const std::function<bool(const NodePtr&)>& descend = {});
+
+// Roughly how many simple instructions one element takes, operands aside.
+int own_cost(const Node& node);
+
+// Whether each element is a function of a few elements of the operands, at known places.
+bool is_pointwise(const Node& node);
+
+// What it takes to compute a node from the nearest nodes below it that are not pointwise.
+struct Recipe {
+    int cost = 0;                // For one element. Counting stops somewhere above 1000.
+    std::int64_t footprint = 0;  // The size of the largest of those nodes.
+
+    // Made by broadcasting, so it is far larger than what it is made from.
+    [[nodiscard]] bool expands_to(std::int64_t size) const { return footprint <= size / 4; }
+};
+Recipe recipe_of(const NodePtr& node);
+
+// The node whose elements a reshape only renames; any other node itself.
+const NodePtr& without_reshape(const NodePtr& node);
+
+}  // namespace gantry::graph

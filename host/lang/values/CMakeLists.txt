@@ -1,0 +1,3 @@
+gantry_host_part(values
+    SOURCES array.cpp conversion.cpp scalar.cpp session.cpp storage.cpp tape.cpp trace.cpp value.cpp
+    USES gantry_graph gantry_syntax)

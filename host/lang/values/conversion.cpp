@@ -1,0 +1,315 @@
+#include "lang/values/conversion.hpp"
+
+#include <algorithm>
+
+#include "gantry/evaluate.h"
+#include "graph/build.hpp"
+#include "lang/values/session.hpp"
+#include "lang/values/tape.hpp"
+
+namespace gantry::lang {
+namespace {
+
+// Beyond this, a program should use an array.
+constexpr std::int64_t most_unpacked_items = 1 << 24;
+
+DType signed_of_size(std::int64_t bytes) {
+    switch (bytes) {
+        case 2: return DType::int16;
+        case 4: return DType::int32;
+        case 8: return DType::int64;
+        default: return DType::float64;
+    }
+}
+
+Number element_as_number(DType type, gantry_scalar element) {
+    if (type == DType::boolean) {
+        return element.u != 0;
+    }
+    if (is_float(type)) {
+        return gantry_to_double(abi_type(type), element);
+    }
+    return type == DType::uint64 && element.i < 0 ? Number(element.u) : Number(element.i);
+}
+
+const Scalar& storable(const Scalar& number, DType dtype) {
+    if (number.kind() == NumberKind::complex && !is_complex(dtype)) {
+        refuse("a complex number cannot be stored as ", dtype,
+               "; take its .real, or make the array complex");
+    }
+    return number;
+}
+
+// The leaves of nested sequences, in C order, and the shape that they make.
+class Nest {
+public:
+    explicit Nest(const Value& value) { walk(value, 0); }
+
+    [[nodiscard]] DType natural_dtype() const {
+        std::optional<DType> dtype;
+        for (const Value& leaf : leaves_) {
+            const auto* array = leaf.as<Array>();
+            const DType own = array != nullptr ? array->dtype() : default_dtype(*leaf.as<Scalar>());
+            dtype = dtype ? promote(*dtype, own) : own;
+        }
+        return dtype.value_or(DType::float64);
+    }
+
+    [[nodiscard]] Array to_array(DType dtype) const {
+        const auto is_plain = [](const Value& leaf) {
+            return leaf.is<Scalar>() && !leaf.as<Scalar>()->varies();
+        };
+        const auto part =
+            std::ranges::all_of(leaves_, is_plain) ? &Nest::from_numbers : &Nest::from_arrays;
+        return Array((this->*part)(dtype, false),
+                     is_complex(dtype) ? (this->*part)(dtype, true) : nullptr);
+    }
+
+private:
+    void walk(const Value& value, std::size_t depth) {
+        if (value.items() != nullptr || value.is<Range>()) {
+            const Values items = unpack(value);
+            expect_extent(depth, std::ssize(items));
+            for (const Value& item : items) {
+                walk(item, depth + 1);
+            }
+            return;
+        }
+        if (const auto* array = value.as<Array>()) {
+            for (const std::int64_t extent : array->shape()) {
+                expect_extent(depth++, extent);
+            }
+        } else if (!value.is<Scalar>()) {
+            refuse("an array holds only numbers, not ", value.description());
+        }
+        if (depth != shape_.size()) {
+            refuse_ragged();
+        }
+        leaves_.push_back(value);
+    }
+
+    void expect_extent(std::size_t depth, std::int64_t extent) {
+        if (depth >= max_dimensions) {
+            refuse("an array has at most ", max_dimensions, " dimensions");
+        }
+        if (depth == shape_.size() && leaves_.empty()) {
+            shape_.push_back(extent);
+        } else if (depth == shape_.size() || shape_[depth] != extent) {
+            refuse_ragged();
+        }
+    }
+
+    [[noreturn]] static void refuse_ragged() {
+        refuse("these items differ in shape, so they do not make an array");
+    }
+
+    [[nodiscard]] graph::NodePtr from_numbers(DType dtype, bool imaginary) const {
+        const DType type = real_type(dtype);
+        const HostArray elements = HostArray::allocate(type, shape_);
+        std::int64_t position = 0;
+        for (const Value& leaf : leaves_) {
+            const Scalar number = storable(*leaf.as<Scalar>(), dtype);
+            gantry_store(abi_type(type), elements.data.get(), position++,
+                         to_element((imaginary ? number.imaginary_part() : number).read(), type));
+        }
+        return graph::from_host(elements);
+    }
+
+    [[nodiscard]] graph::NodePtr from_arrays(DType dtype, bool imaginary) const {
+        graph::Nodes parts;
+        for (const Value& leaf : leaves_) {
+            const Array array = lang::to_array(leaf, dtype);
+            parts.push_back(imaginary ? array.read_imaginary() : array.read());
+        }
+        const auto is_like_the_first = [&](const graph::NodePtr& part) {
+            return part->shape == parts.front()->shape;
+        };
+        if (std::ranges::all_of(parts, is_like_the_first)) {
+            return graph::reshape(graph::stack(std::move(parts), 0), shape_);
+        }
+        for (graph::NodePtr& part : parts) {
+            part = graph::reshape(part, {part->size});
+        }
+        return graph::reshape(graph::concatenate(parts, 0), shape_);
+    }
+
+    Values leaves_;
+    Shape shape_;
+};
+
+Number as_int64(const Number& number, const Number& /*unused*/) {
+    return to_element(number, DType::int64).i;
+}
+
+Number is_nonzero(const Number& number, const Number& /*unused*/) {
+    return std::visit([](auto value) { return value != decltype(value){}; }, number);
+}
+
+}  // namespace
+
+DType promote(DType a, DType b) {
+    if (a > b) {
+        std::swap(a, b);
+    }
+    if (a == b || a == DType::boolean) {
+        return b;
+    }
+    if (is_complex(b)) {
+        const bool is_single = promote(real_type(a), real_type(b)) == DType::float32;
+        return is_single ? DType::complex64 : DType::complex128;
+    }
+    if (is_float(b)) {
+        return byte_size(a) <= 2 ? b : DType::float64;
+    }
+    if (is_signed(a) == is_signed(b)) {
+        return b;
+    }
+    return byte_size(a) > byte_size(b) ? a : signed_of_size(2 * byte_size(b));
+}
+
+DType default_dtype(const Scalar& scalar) {
+    switch (scalar.kind()) {
+        case NumberKind::boolean: return DType::boolean;
+        case NumberKind::integer: return scalar.exceeds_int64() ? DType::uint64 : DType::int64;
+        case NumberKind::real: return DType::float64;
+        default: return DType::complex128;
+    }
+}
+
+Array to_array(const Value& value, std::optional<DType> dtype) {
+    if (const auto* array = value.as<Array>()) {
+        return !dtype || *dtype == array->dtype() ? *array : array->converted(*dtype);
+    }
+    if (const auto* scalar = value.as<Scalar>()) {
+        const DType type = dtype.value_or(default_dtype(*scalar));
+        const DType part = real_type(type);
+        return Array::or_scalar(storable(*scalar, type).node(part),
+                                is_complex(type) ? scalar->imaginary_part().node(part) : nullptr);
+    }
+    if (value.items() == nullptr && !value.is<Range>()) {
+        refuse("expected an array or a number, not ", value.description());
+    }
+    const Nest nest(value);
+    return nest.to_array(dtype ? *dtype : nest.natural_dtype());
+}
+
+Scalar to_scalar(const Value& value) {
+    if (const auto* scalar = value.as<Scalar>()) {
+        return *scalar;
+    }
+    const auto* array = value.as<Array>();
+    if (array == nullptr || array->size() != 1) {
+        refuse("expected one number, not ", value.description());
+    }
+    const DType part = real_type(array->dtype());
+    const Number real = element_as_number(part, session().element(array->read()));
+    if (!is_complex(array->dtype())) {
+        return Scalar(real);
+    }
+    const Number imaginary = element_as_number(part, session().element(array->read_imaginary()));
+    return Scalar(std::complex(std::get<double>(real), std::get<double>(imaginary)));
+}
+
+Scalar to_integer_scalar(const Value& value, std::string_view what) {
+    const auto* scalar = value.as<Scalar>();
+    const auto* array = value.as<Array>();
+    if (scalar != nullptr ? scalar->kind() > NumberKind::integer
+                          : array == nullptr || array->rank() != 0 || !is_integer(array->dtype())) {
+        refuse(what, " must be an integer, not ", value.description(),
+               scalar != nullptr || array != nullptr ? "; use int() or // to make one" : "");
+    }
+    if (scalar != nullptr && scalar->kind() == NumberKind::integer && !scalar->exceeds_int64()) {
+        return *scalar;
+    }
+    return Scalar::compute(as_int64, to_scalar(value));
+}
+
+std::int64_t to_integer(const Value& value, std::string_view what) {
+    return std::get<std::int64_t>(to_integer_scalar(value, what).read());
+}
+
+double to_real(const Value& value, std::string_view what) {
+    const auto* array = value.as<Array>();
+    const auto* scalar = value.as<Scalar>();
+    if (scalar != nullptr ? scalar->kind() == NumberKind::complex
+                          : array == nullptr || array->size() != 1 || is_complex(array->dtype())) {
+        refuse(what, " must be a real number, not ", value.description());
+    }
+    return to_element(to_scalar(value).read(), DType::float64).f64;
+}
+
+bool truth(const Value& value) {
+    if (const auto* array = value.as<Array>(); array != nullptr && array->size() != 1) {
+        refuse(value.description(), " is neither true nor false; use np.any or np.all, ",
+               "np.where to choose by element, or & and | in place of `and` and `or`");
+    }
+    if (value.is<Scalar>() || value.is<Array>()) {
+        return std::get<bool>(Scalar::compute(is_nonzero, to_scalar(value)).read());
+    }
+    if (const auto* string = value.as<std::string>()) {
+        return !string->empty();
+    }
+    if (value.items() != nullptr || value.is<Range>()) {
+        return length_of(value) != 0;
+    }
+    return !value.is<None>();
+}
+
+HostArray to_host(const Array& array) {
+    if (array.size() == 0) {
+        return HostArray::allocate(array.dtype(), array.shape());
+    }
+    const graph::NodePtr node = array.read_interleaved();
+    return session().backend().device().download(
+        {array.dtype(), array.shape(), session().buffer(node)});
+}
+
+std::int64_t length_of(const Value& sequence) {
+    if (const Values* items = sequence.items()) {
+        return std::ssize(*items);
+    }
+    if (const auto* range = sequence.as<Range>()) {
+        return range->length();
+    }
+    if (const auto* array = sequence.as<Array>(); array != nullptr && array->rank() > 0) {
+        return array->shape().front();
+    }
+    if (const auto* object = sequence.as<ObjectPtr>()) {
+        return (*object)->length();
+    }
+    refuse(sequence.description(), " has no items; use a list, a range or an array with an axis");
+}
+
+Value item_of(const Value& sequence, const Scalar& position) {
+    if (const Values* items = sequence.items()) {
+        return items->at(std::get<std::int64_t>(position.read()));
+    }
+    if (const auto* range = sequence.as<Range>()) {
+        return advance(Scalar(range->start), position, range->step);
+    }
+    if (const auto* array = sequence.as<Array>()) {
+        const graph::Layout& layout = array->layout();
+        const Array row = array->viewed(layout.at(0, 0))
+                              .shifted(advance(Scalar(std::int64_t{0}), position, layout.strides[0]));
+        return row.rank() == 0 ? row.as_scalar() : row;
+    }
+    return (*sequence.as<ObjectPtr>())->item(position);
+}
+
+Values unpack(const Value& sequence) {
+    if (const Values* items = sequence.items()) {
+        return *items;
+    }
+    const std::int64_t length = length_of(sequence);
+    if (length > most_unpacked_items) {
+        refuse(sequence.description(), " has ", length, " items, and a list holds at most ",
+               most_unpacked_items, "; use an array, such as np.arange makes");
+    }
+    Values items;
+    for (std::int64_t position = 0; position < length; ++position) {
+        items.push_back(item_of(sequence, Scalar(position)));
+    }
+    return items;
+}
+
+}  // namespace gantry::lang

@@ -1,0 +1,163 @@
+#include "lang/values/session.hpp"
+
+#include <algorithm>
+
+#include "graph/build.hpp"
+#include "graph/peek.hpp"
+#include "graph/walk.hpp"
+#include "lang/values/trace.hpp"
+
+namespace gantry::lang {
+namespace {
+
+thread_local Session* current_session = nullptr;
+
+// How many nodes may wait to be computed: enough to fuse across many statements, and few enough
+// that planning stays quick. A loop being traced gets more, since computing would end the trace.
+constexpr std::int64_t most_pending_nodes = 2000;
+constexpr std::int64_t most_traced_nodes = 12000;
+
+// An array made by broadcasting may be far too large to store, and is cheap to make again.
+bool is_worth_keeping(const graph::NodePtr& node) {
+    constexpr std::int64_t small_size = 1024;
+    constexpr int costly = 200;
+    if (node->operands.empty()) {
+        return false;
+    }
+    const graph::Recipe recipe = graph::recipe_of(node);
+    return node->size <= small_size || recipe.cost > costly || !recipe.expands_to(node->size);
+}
+
+}  // namespace
+
+Session& session() { return *current_session; }
+
+Session::Session(Backend& backend, const Source& source, bool fuse)
+    : backend_(backend),
+      source_(source),
+      fuse_(fuse),
+      outer_(std::exchange(current_session, this)),
+      stamp_(graph::stamp()),
+      computed_up_to_(stamp_.next_serial),
+      failed_check_(std::make_shared<Storage>(graph::integer_constant(DType::int32, 0))) {}
+
+Session::~Session() {
+    states_.clear();
+    failed_check_.reset();
+    current_session = outer_;
+}
+
+void Session::abandon_traces() {
+    while (!traces_.empty()) {
+        traces_.back()->abandon();
+    }
+}
+
+void Session::print(std::string_view text) {
+    abandon_traces();
+    raise_failed_check();
+    backend_.print(text);
+}
+
+void Session::save(const std::string& name, const HostArray& frame) {
+    abandon_traces();
+    raise_failed_check();
+    backend_.save(name, frame);
+}
+
+void Session::fail_if_any(const graph::NodePtr& failed, const std::string& problem) {
+    if (failed->size == 0) {
+        return;
+    }
+    if (failed->kind == graph::Kind::constant) {
+        if (failed->value.u != 0) {
+            refuse(problem);
+        }
+        return;
+    }
+    const auto is_same = [&](const Check& check) {
+        return check.place.line == place_.line && check.place.column == place_.column &&
+               check.problem == problem;
+    };
+    const auto number = std::ranges::find_if(checks_, is_same) - checks_.begin();
+    if (number == std::ssize(checks_)) {
+        checks_.push_back({place_, problem});
+    }
+    failed_check_->write(graph::scatter(
+        failed_check_->read(), graph::integer_constant(DType::int64, 0),
+        graph::integer_constant(DType::int32, INT32_MAX - number), GANTRY_COMBINE_MAX, failed));
+}
+
+void Session::raise_failed_check() {
+    const graph::NodePtr node = graph::resolved(failed_check_->node_);
+    if (node->kind == graph::Kind::constant) {
+        return;
+    }
+    if (node->kind != graph::Kind::buffer) {
+        compute();
+        return;
+    }
+    const std::int64_t mark = graph::Peeker(backend_.device()).element(*node)->i;
+    if (mark != 0) {
+        const Check& check = checks_[INT32_MAX - mark];
+        throw PlacedError(Fault::bad_input, source_, check.place, check.problem);
+    }
+    failed_check_->node_ = graph::integer_constant(DType::int32, 0);
+}
+
+gantry_scalar Session::element(const graph::NodePtr& node) {
+    if (node->kind == graph::Kind::constant) {
+        return node->value;
+    }
+    graph::Peeker peeker(backend_.device());
+    // A value that comes from a bad index must not steer the program, say into an endless loop.
+    const bool checks_are_pending = graph::resolved(failed_check_->node_)->kind ==
+                                    graph::Kind::scatter;
+    if (const auto value = peeker.element(*node);
+        value && !(checks_are_pending && peeker.read_the_device())) {
+        for (Trace* trace : traces_) {
+            for (const graph::Node* open : peeker.open_nodes()) {
+                trace->rest_on(*open);
+            }
+        }
+        return *value;
+    }
+    compute({node});
+    return *graph::Peeker(backend_.device()).element(*node);
+}
+
+BufferPtr Session::buffer(const graph::NodePtr& node) {
+    compute({node});
+    return graph::resolved(node)->buffer;
+}
+
+void Session::compute(graph::Nodes wanted) {
+    abandon_traces();
+    for (Storage* storage : storages_) {
+        storage->node_ = graph::NodePtr(graph::resolved(storage->node_));
+        if (is_worth_keeping(storage->node_)) {
+            wanted.push_back(storage->node_);
+        }
+    }
+    for (graph::NodePtr& node : wanted) {
+        node = graph::NodePtr(graph::resolved(node));
+    }
+    backend_.compute(wanted);
+    computed_up_to_ = stamp_.next_serial;
+    raise_failed_check();
+}
+
+void Session::compute_if_backed_up() {
+    if (stamp_.next_serial - computed_up_to_ >
+        (traces_.empty() ? most_pending_nodes : most_traced_nodes)) {
+        compute();
+    }
+}
+
+Counter Session::make_counter() {
+    auto counter = std::make_shared<Scalar>(std::int64_t{0});
+    counters_.push_back(counter);
+    return counter;
+}
+
+}  // namespace gantry::lang

@@ -1,0 +1,138 @@
+#include "lang/values/tape.hpp"
+
+#include "gantry/evaluate.h"
+#include "lang/values/session.hpp"
+#include "lang/values/trace.hpp"
+
+namespace gantry::lang {
+
+Tape* Tape::holding(const Scalar& scalar) {
+    if (scalar.tape_ != 0) {
+        for (Trace* trace : session().traces()) {
+            if (trace->tape().serial_ == scalar.tape_) {
+                return &trace->tape();
+            }
+        }
+    }
+    return nullptr;
+}
+
+void Tape::add_input(Scalar& scalar) {
+    scalar = Scalar(scalar.read());
+    scalar.entry_ = entry_for(scalar);
+    scalar.tape_ = serial_;
+    inputs_.push_back(scalar.entry_);
+}
+
+int Tape::entry_for(const Scalar& scalar) {
+    if (scalar.tape_ == serial_) {
+        return scalar.entry_;
+    }
+    entries_.push_back({.traced = scalar.read()});
+    return static_cast<int>(entries_.size()) - 1;
+}
+
+Scalar Tape::record(NumberFunction function, const Scalar& a, const Scalar& b, Number result) {
+    const int first = entry_for(a);
+    const int second = entry_for(b);
+    entries_.push_back({function, first, second, result});
+    Scalar scalar(result);
+    scalar.tape_ = serial_;
+    scalar.entry_ = static_cast<int>(entries_.size()) - 1;
+    return scalar;
+}
+
+void Tape::pin(const Scalar& scalar) { entries_[scalar.entry_].pinned = true; }
+
+void Tape::pin_argument(const graph::Node& node) {
+    for (const Argument& argument : arguments_) {
+        if (argument.node.get() == &node) {
+            entries_[argument.entry].pinned = true;
+        }
+    }
+}
+
+graph::NodePtr Tape::argument(const Scalar& scalar, DType type, gantry_scalar value) {
+    for (const Argument& argument : arguments_) {
+        if (argument.entry == scalar.entry_ && argument.node->type == type) {
+            return argument.node;
+        }
+    }
+    graph::NodePtr node = graph::make_node(graph::Kind::argument, type, {});
+    node->value = value;
+    node->open = true;
+    arguments_.push_back({scalar.entry_, node});
+    return node;
+}
+
+// False if the step would take another path or fail; the interpreter then runs it for real.
+bool Tape::run_step(std::vector<Number>& values, std::vector<gantry_scalar>& converted) const try {
+    for (std::size_t position = 0; position < entries_.size(); ++position) {
+        const Entry& entry = entries_[position];
+        Number& value = values[position];
+        if (entry.function != nullptr) {
+            value = entry.function(values[entry.a], values[entry.b]);
+        }
+        if (value.index() != entry.traced.index() ||
+            (entry.pinned && !identical(value, entry.traced))) {
+            return false;
+        }
+    }
+    for (const Argument& argument : arguments_) {
+        converted.push_back(to_element(values[argument.entry], argument.node->type));
+    }
+    return true;
+} catch (const Error&) {
+    return false;
+}
+
+Tape::Replay Tape::replay(const std::vector<const Scalar*>& outputs, std::int64_t most_steps) {
+    std::vector<int> sources;
+    Replay result{empty() ? most_steps : 1};
+    for (const Scalar* output : outputs) {
+        sources.push_back(entry_for(*output));
+        result.outputs.push_back(output->number_);
+    }
+    std::vector<Number> values;
+    for (const Entry& entry : entries_) {
+        values.push_back(entry.traced);
+    }
+    std::vector<gantry_scalar> converted;
+    for (const Argument& argument : arguments_) {
+        converted.push_back(argument.node->value);
+    }
+    for (; result.steps < most_steps; ++result.steps) {
+        for (std::size_t input = 0; input < inputs_.size(); ++input) {
+            values[inputs_[input]] = result.outputs[input];
+        }
+        if (!run_step(values, converted)) {
+            break;
+        }
+        for (std::size_t output = 0; output < sources.size(); ++output) {
+            result.outputs[output] = values[sources[output]];
+        }
+    }
+    for (std::size_t column = 0; column < arguments_.size(); ++column) {
+        const graph::NodePtr& node = arguments_[column].node;
+        if (entries_[arguments_[column].entry].pinned) {
+            graph::become_constant(*node, node->value);
+            continue;
+        }
+        HostArray table = HostArray::allocate(node->type, {result.steps});
+        for (std::int64_t step = 0; step < result.steps; ++step) {
+            gantry_store(abi_type(node->type), table.data.get(), step,
+                         converted[(step * arguments_.size()) + column]);
+        }
+        result.arguments.push_back({node, std::move(table)});
+    }
+    return result;
+}
+
+void Tape::close() {
+    for (const Argument& argument : arguments_) {
+        graph::become_constant(*argument.node, argument.node->value);
+    }
+    arguments_.clear();
+}
+
+}  // namespace gantry::lang
