@@ -1,32 +1,21 @@
 // One program on one device: what the rest of the host sees of the language and the planner.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "engine/callbacks.hpp"
 #include "lang/interpreter/foreign.hpp"
 #include "lang/param.hpp"
 #include "lang/syntax/tree.hpp"
 #include "runtime/device.hpp"
+#include "runtime/kernel.hpp"
 
 namespace gantry {
 
 using DeviceArrays = std::map<std::string, DeviceArray>;
-
-// Each may be empty, and each may throw to end the run.
-struct ExecutionCallbacks {
-    std::function<void(std::string_view text)> print;
-    std::function<void(const std::string& name, const HostArray& frame)> save;
-    // Called often: the place to cancel or to notice a timeout. `done` of `total` steps of the
-    // outermost loop under way are issued; `total` is 0 outside loops and where it is not known.
-    std::function<void(std::int64_t done, std::int64_t total)> progress;
-    // If set, the device is waited for around each launch to time it, which slows the run.
-    // `kernel` is a position in Execution::kernels(); times are on the steady clock.
-    std::function<void(std::size_t kernel, double start_ms, double duration_ms)> timed_launch;
-};
 
 struct ExecutionOptions {
     std::map<std::string, lang::Param> params;
@@ -36,16 +25,6 @@ struct ExecutionOptions {
     bool fast_math = false;
     bool fuse = true;  // If false, each operation is a kernel and no loop is folded.
     ExecutionCallbacks callbacks;
-};
-
-struct KernelSummary {
-    std::string kind;  // "elementwise", "reduction", "loop", "stencil", "matmul", "fft" and so on.
-    Shape shape;
-    std::vector<int> lines;     // The program's lines that it computes.
-    std::int64_t bytes = 0;     // The least memory traffic of one launch.
-    std::int64_t launches = 0;  // In the latest run.
-    std::int64_t workspace_bytes = 0;
-    double compile_ms = 0;
 };
 
 class Execution {

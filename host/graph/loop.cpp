@@ -66,7 +66,8 @@ bool fits_a_stencil(const Node& node, const Shape& field) {
         case Kind::argument:
         case Kind::elementwise: return node.shape == field || node.size == 1;
         case Kind::roll:
-            return std::abs(signed_distance(node.low, node.shape[node.axis])) <= most_stencil_radius;
+            return std::abs(signed_distance(node.low, node.shape[node.axis])) <=
+                   most_stencil_radius;
         default: return false;
     }
 }
@@ -121,7 +122,7 @@ Nodes as_stencil(const TracedStep& step, const Nodes& next) {
 // Whether a node that is the same in every step is still better computed in each than stored.
 bool stays_in_the_body(const NodePtr& node, const TracedStep& step, std::int64_t largest_carried) {
     constexpr int cheaper_than_a_load = 12;
-    if (node->kind != Kind::elementwise && node->kind != Kind::stack) {
+    if (!is_pointwise(*node) || (own_cost(*node) == 0 && node->kind != Kind::stack)) {
         return is_pointwise(*node);
     }
     const Recipe recipe = recipe_of(node);

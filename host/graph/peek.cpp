@@ -43,8 +43,8 @@ std::optional<gantry_scalar> Peeker::element(const Node& node, std::int64_t posi
         case Kind::update: return updated_element(node, position);
         case Kind::view: {
             const auto offset = window_offset(node, 1);
-            return offset ? element(*node.operands[0],
-                                    *offset + distance_to(position, node.shape, node.window.strides))
+            return offset ? element(*node.operands[0], *offset + distance_to(position, node.shape,
+                                                                             node.window.strides))
                           : std::nullopt;
         }
         case Kind::stack: {

@@ -37,6 +37,9 @@ int own_cost(const Node& node) {
     if (node.kind == Kind::gather) {
         return 8;
     }
+    if (is_short_reduction(node)) {
+        return static_cast<int>(2 * node.operands[0]->size / node.size);
+    }
     if (node.kind != Kind::elementwise) {
         return 0;
     }
@@ -49,6 +52,11 @@ int own_cost(const Node& node) {
     return 1;
 }
 
+bool is_short_reduction(const Node& node) {
+    constexpr std::int64_t most_elements = 16;
+    return node.kind == Kind::reduce && node.operands[0]->size <= most_elements * node.size;
+}
+
 bool is_pointwise(const Node& node) {
     switch (node.kind) {
         case Kind::uninitialised:
@@ -59,7 +67,7 @@ bool is_pointwise(const Node& node) {
         case Kind::view:
         case Kind::roll:
         case Kind::stack: return true;
-        default: return false;
+        default: return is_short_reduction(node);
     }
 }
 
@@ -72,11 +80,13 @@ Recipe recipe_of(const NodePtr& node) {
         const Node& current = *found[next];
         if (!is_pointwise(current)) {
             recipe.footprint = std::max(recipe.footprint, current.size);
+            recipe.large_sources += current.size > node->size / 4 ? 1 : 0;
             continue;
         }
         recipe.cost += own_cost(current);
+        recipe.windows += current.kind == Kind::view || current.kind == Kind::roll ? 1 : 0;
         if (recipe.cost > most_cost || found.size() > most_nodes) {
-            return {most_cost + 1, std::max(recipe.footprint, node->size)};
+            return {.cost = most_cost + 1, .footprint = std::max(recipe.footprint, node->size)};
         }
         for (const NodePtr& operand : current.operands) {
             const Node* below = resolved(operand).get();

@@ -14,13 +14,18 @@ Nodes in_program_order(const Nodes& roots, const std::function<bool(const NodePt
 // Roughly how many simple instructions one element takes, operands aside.
 int own_cost(const Node& node);
 
+// A reduction over so few elements that it is written out in full.
+bool is_short_reduction(const Node& node);
+
 // Whether each element is a function of a few elements of the operands, at known places.
 bool is_pointwise(const Node& node);
 
 // What it takes to compute a node from the nearest nodes below it that are not pointwise.
 struct Recipe {
     int cost = 0;                // For one element. Counting stops somewhere above 1000.
-    std::int64_t footprint = 0;  // The size of the largest of those nodes.
+    int windows = 0;             // How many views and rolls it reads through.
+    int large_sources = 0;       // How many of those nodes are about as large as it is, or larger.
+    std::int64_t footprint = 0;  // The size of the largest of them.
 
     // Made by broadcasting, so it is far larger than what it is made from.
     [[nodiscard]] bool expands_to(std::int64_t size) const { return footprint <= size / 4; }

@@ -46,8 +46,9 @@ private:
 
     // If the window is a solid box, gives where in the value each point of the box is.
     std::optional<Layout> find_box() {
-        const auto placed =
-            update_.operands.size() == 2 ? coordinates_of(update_.window, field_.shape) : std::nullopt;
+        const auto placed = update_.operands.size() == 2
+                                ? coordinates_of(update_.window, field_.shape)
+                                : std::nullopt;
         if (!placed) {
             return std::nullopt;
         }
@@ -83,10 +84,9 @@ private:
         if (++visit_count_ > most_visits) {
             return nullptr;
         }
-        NodePtr result =
-            node->kind == Kind::constant || node->size == 1
-                ? view(node, Layout{})
-                : as_shifted_field(node, access);
+        NodePtr result = node->kind == Kind::constant || node->size == 1
+                             ? view(node, Layout{})
+                             : as_shifted_field(node, access);
         if (!result) {
             result = from_operands(*node, access);
         }
@@ -106,9 +106,9 @@ private:
             const std::int64_t extent = field_.shape[axis];
             const std::int64_t origin = access.offset / field_.strides[axis] % extent;
             const std::int64_t distance = signed_distance(origin - corner_[axis], extent);
-            const bool runs_along = box_.shape[axis] == 1 ||
-                                    (access.strides[axis] == field_.strides[axis] &&
-                                     origin + box_.shape[axis] <= extent);
+            const bool runs_along =
+                box_.shape[axis] == 1 || (access.strides[axis] == field_.strides[axis] &&
+                                          origin + box_.shape[axis] <= extent);
             if (!runs_along || std::abs(distance) > most_stencil_radius) {
                 return nullptr;
             }

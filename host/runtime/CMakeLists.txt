@@ -1,1 +1,5 @@
-gantry_host_part(runtime SOURCES device.cpp program.cpp USES gantry_base)
+find_package(Threads REQUIRED)
+
+gantry_host_part(runtime
+    SOURCES device.cpp kernel.cpp kernel_library.cpp program.cpp
+    USES gantry_base Threads::Threads)

@@ -49,8 +49,8 @@ Device::~Device() {
 }
 
 BufferPtr Device::allocate(std::int64_t bytes) {
-    const auto largest = static_cast<std::int64_t>(
-        std::min<std::uint64_t>(traits_.max_buffer_bytes, INT64_MAX));
+    const auto largest =
+        static_cast<std::int64_t>(std::min<std::uint64_t>(traits_.max_buffer_bytes, INT64_MAX));
     if (bytes > largest) {
         fail(Fault::device_unfit, "an array needs ", bytes, " bytes, and the largest buffer on ",
              traits_.id, " is ", largest, " bytes");

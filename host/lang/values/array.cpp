@@ -33,13 +33,15 @@ NodePtr truncate_to_uint64(const NodePtr& node) {
     const auto low_bits = [](const NodePtr& real) {
         return graph::cast(truncate_to_signed(real, DType::int64), DType::uint64);
     };
-    NodePtr large = graph::apply(GANTRY_OP_XOR, low_bits(graph::apply(GANTRY_OP_SUBTRACT, node, half)),
-                                 graph::constant(DType::uint64, 0x1p63));
+    NodePtr large =
+        graph::apply(GANTRY_OP_XOR, low_bits(graph::apply(GANTRY_OP_SUBTRACT, node, half)),
+                     graph::constant(DType::uint64, 0x1p63));
     return graph::apply(GANTRY_OP_SELECT, graph::apply(GANTRY_OP_LESS_EQUAL, half, node),
                         std::move(large), low_bits(node));
 }
 
-// NumPy lets a value have extra leading axes of extent 1.
+}  // namespace
+
 NodePtr fit_to(NodePtr value, const Shape& shape) {
     Shape trimmed = value->shape;
     while (trimmed.size() > shape.size() && trimmed.front() == 1) {
@@ -47,8 +49,6 @@ NodePtr fit_to(NodePtr value, const Shape& shape) {
     }
     return graph::broadcast(graph::reshape(std::move(value), std::move(trimmed)), shape);
 }
-
-}  // namespace
 
 NodePtr convert(NodePtr node, DType type) {
     if (!is_float(node->type) || !is_integer(type)) {

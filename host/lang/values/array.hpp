@@ -67,6 +67,9 @@ private:
     bool writable_ = true;
 };
 
+// Broadcasts a value that is being assigned, which may also have extra leading axes of extent 1.
+graph::NodePtr fit_to(graph::NodePtr value, const Shape& shape);
+
 // As NumPy's astype between real types. A float that is out of an integer type's range gives what
 // NumPy gives on x86-64, on every device.
 graph::NodePtr convert(graph::NodePtr node, DType type);

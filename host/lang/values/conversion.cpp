@@ -260,8 +260,13 @@ HostArray to_host(const Array& array) {
         return HostArray::allocate(array.dtype(), array.shape());
     }
     const graph::NodePtr node = array.read_interleaved();
-    return session().backend().device().download(
-        {array.dtype(), array.shape(), session().buffer(node)});
+    const DeviceArray computed{array.dtype(), array.shape(), session().buffer(node)};
+    if (!session().backend().has_data()) {
+        HostArray zeros = HostArray::allocate(array.dtype(), array.shape());
+        std::ranges::fill(zeros.elements<std::byte>(), std::byte{});
+        return zeros;
+    }
+    return session().backend().device().download(computed);
 }
 
 std::int64_t length_of(const Value& sequence) {
@@ -289,8 +294,9 @@ Value item_of(const Value& sequence, const Scalar& position) {
     }
     if (const auto* array = sequence.as<Array>()) {
         const graph::Layout& layout = array->layout();
-        const Array row = array->viewed(layout.at(0, 0))
-                              .shifted(advance(Scalar(std::int64_t{0}), position, layout.strides[0]));
+        const Array row =
+            array->viewed(layout.at(0, 0))
+                .shifted(advance(Scalar(std::int64_t{0}), position, layout.strides[0]));
         return row.rank() == 0 ? row.as_scalar() : row;
     }
     return (*sequence.as<ObjectPtr>())->item(position);

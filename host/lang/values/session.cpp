@@ -1,6 +1,7 @@
 #include "lang/values/session.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "graph/build.hpp"
 #include "graph/peek.hpp"
@@ -97,7 +98,8 @@ void Session::raise_failed_check() {
         compute();
         return;
     }
-    const std::int64_t mark = graph::Peeker(backend_.device()).element(*node)->i;
+    const std::int64_t mark =
+        backend_.has_data() ? graph::Peeker(backend_.device()).element(*node)->i : 0;
     if (mark != 0) {
         const Check& check = checks_[INT32_MAX - mark];
         throw PlacedError(Fault::bad_input, source_, check.place, check.problem);
@@ -111,8 +113,8 @@ gantry_scalar Session::element(const graph::NodePtr& node) {
     }
     graph::Peeker peeker(backend_.device());
     // A value that comes from a bad index must not steer the program, say into an endless loop.
-    const bool checks_are_pending = graph::resolved(failed_check_->node_)->kind ==
-                                    graph::Kind::scatter;
+    const bool checks_are_pending =
+        graph::resolved(failed_check_->node_)->kind == graph::Kind::scatter;
     if (const auto value = peeker.element(*node);
         value && !(checks_are_pending && peeker.read_the_device())) {
         for (Trace* trace : traces_) {
@@ -142,9 +144,16 @@ void Session::compute(graph::Nodes wanted) {
     for (graph::NodePtr& node : wanted) {
         node = graph::NodePtr(graph::resolved(node));
     }
-    backend_.compute(wanted);
+    if (!wanted.empty()) {
+        backend_.compute(wanted);
+    }
     computed_up_to_ = stamp_.next_serial;
     raise_failed_check();
+}
+
+void Session::finish(const graph::Nodes& outputs) {
+    states_.clear();
+    compute(outputs);
 }
 
 void Session::compute_if_backed_up() {

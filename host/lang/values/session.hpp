@@ -17,6 +17,8 @@ public:
     virtual ~Backend() = default;
 
     virtual Device& device() = 0;
+    // False in a forecast, which reads nothing that it can do without, such as what is printed.
+    [[nodiscard]] virtual bool has_data() const = 0;
     // Turns each of these into a buffer node whose elements are on the device.
     virtual void compute(const graph::Nodes& roots) = 0;
     // Calls `prepare` once for each distinct key, and keeps the program. Null if `prepare` gives
@@ -59,11 +61,14 @@ public:
     BufferPtr buffer(const graph::NodePtr& node);
     // Computes `wanted`, and with it every array that is worth keeping.
     void compute(graph::Nodes wanted = {});
+    // Ends the program: computes its outputs, once every variable has been let go of.
+    void finish(const graph::Nodes& outputs);
     // Bounds the memory of the graph in a long program that never reads from the device.
     void compute_if_backed_up();
 
     Counter make_counter();
-    // State of the library that lasts for one run, such as np.random's generator. Made on first use.
+    // State of the library that lasts for one run, such as np.random's generator. Made on first
+    // use.
     template <typename State>
     State& state() {
         static const char key = 0;

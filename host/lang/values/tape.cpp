@@ -1,5 +1,7 @@
 #include "lang/values/tape.hpp"
 
+#include <algorithm>
+
 #include "gantry/evaluate.h"
 #include "lang/values/session.hpp"
 #include "lang/values/trace.hpp"
@@ -18,27 +20,36 @@ Tape* Tape::holding(const Scalar& scalar) {
 }
 
 void Tape::add_input(Scalar& scalar) {
-    scalar = Scalar(scalar.read());
-    scalar.entry_ = entry_for(scalar);
+    inputs_.push_back(static_cast<int>(entries_.size()));
+    entries_.push_back({.traced = scalar.read()});
     scalar.tape_ = serial_;
-    inputs_.push_back(scalar.entry_);
+    scalar.entry_ = inputs_.back();
+}
+
+// Equal entries are shared, so that the planner sees x[i] and x[i] as the same place.
+int Tape::find_or_add(const Entry& entry) {
+    constexpr int most_searched = 64;
+    const int count = static_cast<int>(entries_.size());
+    const int first = std::max(static_cast<int>(inputs_.size()), count - most_searched);
+    for (int position = first; position < count; ++position) {
+        const Entry& known = entries_[position];
+        if (known.function == entry.function && known.a == entry.a && known.b == entry.b &&
+            identical(known.traced, entry.traced)) {
+            return position;
+        }
+    }
+    entries_.push_back(entry);
+    return count;
 }
 
 int Tape::entry_for(const Scalar& scalar) {
-    if (scalar.tape_ == serial_) {
-        return scalar.entry_;
-    }
-    entries_.push_back({.traced = scalar.read()});
-    return static_cast<int>(entries_.size()) - 1;
+    return scalar.tape_ == serial_ ? scalar.entry_ : find_or_add({.traced = scalar.read()});
 }
 
 Scalar Tape::record(NumberFunction function, const Scalar& a, const Scalar& b, Number result) {
-    const int first = entry_for(a);
-    const int second = entry_for(b);
-    entries_.push_back({function, first, second, result});
     Scalar scalar(result);
     scalar.tape_ = serial_;
-    scalar.entry_ = static_cast<int>(entries_.size()) - 1;
+    scalar.entry_ = find_or_add({function, entry_for(a), entry_for(b), result});
     return scalar;
 }
 

@@ -16,7 +16,7 @@ public:
     // The tape of a loop being traced that `scalar` is on; null if there is none.
     static Tape* holding(const Scalar& scalar);
 
-    // Puts on the tape a number that one step hands to the next.
+    // Puts on the tape a number that one step hands to the next. Inputs come first.
     void add_input(Scalar& scalar);
     Scalar record(NumberFunction function, const Scalar& a, const Scalar& b, Number result);
     // Later steps take the same path only if this number is the same in them.
@@ -49,6 +49,7 @@ private:
         graph::NodePtr node;
     };
 
+    int find_or_add(const Entry& entry);
     int entry_for(const Scalar& scalar);
     bool run_step(std::vector<Number>& values, std::vector<gantry_scalar>& converted) const;
 

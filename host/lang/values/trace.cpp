@@ -1,6 +1,7 @@
 #include "lang/values/trace.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "graph/build.hpp"
 #include "lang/values/session.hpp"

@@ -32,7 +32,8 @@ typedef struct gantry_host {
     uint32_t abi_version;
     void* context; /* The first argument of each function. */
 
-    /* Finds a symbol in a library of the manifest, which is resolved and loaded first if need be. */
+    /* Finds a symbol in a library of the manifest, which is resolved and loaded first if need be.
+     */
     gantry_status(GANTRY_CALL* library_symbol)(void* context, const char* library,
                                                const char* symbol, void** address,
                                                gantry_error* error);
@@ -46,7 +47,8 @@ typedef struct gantry_host {
                                    const void* value, uint64_t value_size);
 
     /* Call before starting a driver, with the name that users know it by, such as its .icd file,
-     * so that a crash or hang can be laid at its door. Returns 0 if that driver must be left out. */
+     * so that a crash or hang can be laid at its door. Returns 0 if that driver must be left out.
+     */
     int32_t(GANTRY_CALL* starting_driver)(void* context, const char* driver);
 } gantry_host;
 

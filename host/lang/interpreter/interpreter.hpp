@@ -1,0 +1,70 @@
+// Runs a program's Python on the host. Work on arrays only adds to the graph.
+#pragma once
+
+#include <map>
+
+#include "lang/interpreter/foreign.hpp"
+#include "lang/interpreter/liveness.hpp"
+#include "lang/values/session.hpp"
+#include "lang/values/trace.hpp"
+
+namespace gantry::lang {
+
+using NamedValues = std::map<std::string, Value>;
+
+class Interpreter {
+public:
+    // All must outlive it, as must this thread's session.
+    Interpreter(const Module& module, const Liveness& liveness, const ForeignFunctions& foreign);
+
+    // Runs the program with these variables set, and gives the last values of `outputs`.
+    NamedValues run(NamedValues given, const std::vector<std::string>& outputs);
+
+private:
+    class Function;
+    class LoopRunner;
+
+    enum class Flow { onward, leave_loop, next_step, leave_function };
+
+    struct Frame {
+        std::vector<Variable> variables;            // By NameId.
+        const std::vector<bool>* locals = nullptr;  // Null at the top level.
+        Value result;
+    };
+
+    // variables.cpp
+    Variable& variable(NameId name);
+    Value read(const tree::Expression& expression, NameId name);
+    void drop(const Names& names);
+    void assign(const tree::Expression& target, Value value);
+
+    // expressions.cpp
+    Value evaluate(const tree::Expression& expression);
+    Values evaluate_items(std::span<const tree::Expression> items);
+    bool holds(const tree::Expression& condition);
+    template <typename Form>
+    Value value_of(const Form& form, const tree::Expression& whole);
+
+    // statements.cpp
+    Flow execute(const tree::Block& block);
+    template <typename Form>
+    Flow perform(const Form& form, const tree::Statement& whole);
+
+    // loops.cpp
+    Flow run_for(const tree::For& loop, const tree::Statement& whole);
+    Flow run_while(const tree::While& loop, const tree::Statement& whole);
+
+    // function.cpp
+    Value define(const tree::Def& def);
+
+    const Module& module_;
+    const Liveness& liveness_;
+    const ForeignFunctions& foreign_;
+    Session& session_;
+    Frame globals_;
+    Frame* frame_ = &globals_;
+    std::vector<Variable> builtins_;  // By NameId, as they are met.
+    const LoopRunner* outermost_loop_ = nullptr;
+};
+
+}  // namespace gantry::lang

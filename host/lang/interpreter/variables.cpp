@@ -1,0 +1,66 @@
+#include <utility>
+
+#include "lang/interpreter/interpreter.hpp"
+#include "lang/library/indexing.hpp"
+#include "lang/library/library.hpp"
+#include "lang/values/conversion.hpp"
+
+namespace gantry::lang {
+
+Variable& Interpreter::variable(NameId name) {
+    const bool is_local = frame_->locals != nullptr && (*frame_->locals)[name];
+    return (is_local ? *frame_ : globals_).variables[name];
+}
+
+Value Interpreter::read(const tree::Expression& expression, NameId name) {
+    if (Variable& held = variable(name)) {
+        return liveness_.last_reads.contains(&expression) ? *std::exchange(held, std::nullopt)
+                                                          : *held;
+    }
+    const bool is_local = frame_->locals != nullptr && (*frame_->locals)[name];
+    if (!builtins_[name] && !is_local) {
+        builtins_[name] = library::builtin(module_.names[name]);
+    }
+    if (!builtins_[name] || is_local) {
+        session_.move_to(expression.place);
+        refuse("'", module_.names[name], "' is read before it is set",
+               is_local ? "; a function that assigns to a name has its own variable of that name, "
+                          "so pass the outer one as an argument"
+                        : "");
+    }
+    return *builtins_[name];
+}
+
+void Interpreter::drop(const Names& names) {
+    for (const NameId name : names) {
+        frame_->variables[name].reset();
+    }
+}
+
+void Interpreter::assign(const tree::Expression& target, Value value) {
+    if (const auto* name = std::get_if<tree::Name>(&target.form)) {
+        variable(name->id) = std::move(value);
+    } else if (const auto* subscript = std::get_if<tree::Subscript>(&target.form)) {
+        const Value object = evaluate(*subscript->object);
+        const Value index = evaluate(*subscript->index);
+        session_.move_to(target.place);
+        library::assign_subscript(object, index, value);
+    } else if (const auto* attribute = std::get_if<tree::Attribute>(&target.form)) {
+        const Value object = evaluate(*attribute->object);
+        session_.move_to(target.place);
+        library::set_attribute(object, attribute->name, value);
+    } else {
+        const tree::Expressions& targets = std::get<tree::Tuple>(target.form).items;
+        session_.move_to(target.place);
+        if (const std::int64_t length = length_of(value); length != std::ssize(targets)) {
+            refuse("there are ", targets.size(), " names to assign to, but ", value.description(),
+                   " with ", length, " items");
+        }
+        Values items = unpack(value);
+        for (std::size_t position = 0; position < items.size(); ++position) {
+            assign(targets[position], std::move(items[position]));
+        }
+    }
+}
+
+}  // namespace gantry::lang

@@ -1,0 +1,234 @@
+#include "lang/library/picking.hpp"
+
+#include "gantry/evaluate.h"
+#include "graph/build.hpp"
+#include "lang/library/indexing.hpp"
+#include "lang/library/library.hpp"
+#include "lang/values/session.hpp"
+
+namespace gantry::lang::library {
+namespace {
+
+using graph::apply;
+using graph::NodePtr;
+
+NodePtr int64(std::int64_t value) { return graph::integer_constant(DType::int64, value); }
+
+// `sum` may be null.
+NodePtr plus_multiple(NodePtr sum, NodePtr term, std::int64_t factor) {
+    if (factor != 1) {
+        term = apply(GANTRY_OP_MULTIPLY, std::move(term), int64(factor));
+    }
+    return sum ? apply(GANTRY_OP_ADD, std::move(sum), std::move(term)) : term;
+}
+
+// `a[mask] = f(b[mask])` names one mask several times, and each count waits for the device.
+struct LatestMask {
+    std::weak_ptr<graph::Node> mask;
+    NodePtr positions;
+};
+
+NodePtr positions_in_mask(const NodePtr& mask) {
+    auto& latest = session().state<LatestMask>();
+    if (latest.mask.lock() != mask) {
+        latest = {};
+        latest = {mask, true_positions(mask)};
+    }
+    return latest.positions;
+}
+
+// Where in its storage each picked element lies.
+class Places {
+public:
+    explicit Places(const Selection& selection) : selection_(selection) {
+        graph::Layout others = selection.view.layout();
+        for (const Picker& picker : selection.pickers) {
+            add(picker);
+        }
+        for (auto picker = selection.pickers.rbegin(); picker != selection.pickers.rend();
+             ++picker) {
+            for (int count = picker->axis_count(); count > 0; --count) {
+                others = others.at(picker->axis, 0);
+            }
+        }
+        trailing_axes_ = others.rank() - selection.picked_axis;
+        shape_ = others.shape;
+        shape_.insert(shape_.begin() + selection.picked_axis, keys_->shape.begin(),
+                      keys_->shape.end());
+        positions_ =
+            apply(GANTRY_OP_ADD, spread(offsets_),
+                  advance(Scalar(others.offset), selection.view.shift()).node(DType::int64));
+        for (int axis = 0; axis < others.rank(); ++axis) {
+            Shape along(shape_.size(), 1);
+            along[axis < selection.picked_axis ? axis : axis + keys_->rank()] = others.shape[axis];
+            positions_ =
+                plus_multiple(positions_, graph::reshape(graph::index(others.shape[axis]), along),
+                              others.strides[axis]);
+        }
+        positions_ = graph::broadcast(positions_, shape_);
+    }
+
+    [[nodiscard]] const Shape& shape() const { return shape_; }
+    [[nodiscard]] const NodePtr& positions() const { return positions_; }
+
+    // True for the last of each set of picks that name one element; null if there are no repeats.
+    [[nodiscard]] NodePtr last_picks() const {
+        const std::int64_t count = keys_->size;
+        if (count <= 1 || selection_.is_one_mask()) {
+            return nullptr;
+        }
+        const DType type = count <= INT32_MAX ? DType::int32 : DType::int64;
+        const NodePtr keys = graph::reshape(keys_, {count});
+        const NodePtr order = graph::cast(graph::index(count), type);
+        NodePtr winners;
+        if (count <= key_count_ / count) {
+            const NodePtr same = apply(GANTRY_OP_EQUAL, graph::reshape(keys, {count, 1}), keys);
+            winners = graph::reduce(
+                GANTRY_COMBINE_MAX,
+                apply(GANTRY_OP_SELECT, same, order, graph::integer_constant(type, 0)), 2);
+        } else {
+            winners = graph::gather(graph::scatter(graph::integer_constant(type, 0, {key_count_}),
+                                                   keys, order, GANTRY_COMBINE_MAX),
+                                    keys);
+        }
+        const NodePtr is_last = apply(GANTRY_OP_EQUAL, graph::reshape(winners, {count}), order);
+        return spread(graph::reshape(is_last, keys_->shape));
+    }
+
+private:
+    void add(const Picker& picker) {
+        const graph::Layout& layout = selection_.view.layout();
+        const std::int64_t extent =
+            picker.is_mask() ? picker.node->size : layout.shape[picker.axis];
+        const NodePtr positions = picker.is_mask()
+                                      ? positions_in_mask(picker.node)
+                                      : checked_positions(picker.node, extent, picker.array_axis);
+        keys_ = plus_multiple(keys_, positions, key_count_);
+        key_count_ *= extent;
+
+        const auto first = picker.axis;
+        const auto last = picker.axis + picker.axis_count();
+        const graph::Layout picked{{layout.shape.begin() + first, layout.shape.begin() + last},
+                                   {layout.strides.begin() + first, layout.strides.begin() + last}};
+        const graph::Layout merged = picked.reshaped({extent}).value_or(picked);
+        NodePtr rest = positions;
+        for (int axis = merged.rank() - 1; axis > 0; --axis) {
+            const NodePtr length = int64(merged.shape[axis]);
+            offsets_ = plus_multiple(offsets_, apply(GANTRY_OP_REMAINDER, rest, length),
+                                     merged.strides[axis]);
+            rest = apply(GANTRY_OP_DIVIDE, rest, length);
+        }
+        offsets_ = plus_multiple(offsets_, rest, merged.strides[0]);
+    }
+
+    // Lines up a node of the pickers' shape with the result.
+    [[nodiscard]] NodePtr spread(const NodePtr& node) const {
+        Shape shape = node->shape;
+        shape.resize(shape.size() + trailing_axes_, 1);
+        return graph::reshape(node, std::move(shape));
+    }
+
+    const Selection& selection_;
+    NodePtr keys_;  // Equal exactly where the picks are, and less than key_count_.
+    std::int64_t key_count_ = 1;
+    NodePtr offsets_;
+    int trailing_axes_ = 0;
+    Shape shape_;
+    NodePtr positions_;
+};
+
+// Calls `write(storage, part of the values)` for the real part and for any imaginary one.
+template <typename Write>
+void write_parts(const Array& target, const Array& values, const Shape& shape, const Write& write) {
+    target.require_writable();
+    const Array converted = values.converted(target.dtype());
+    write(*target.storage(), fit_to(converted.read(), shape));
+    if (target.imaginary_storage()) {
+        write(*target.imaginary_storage(), fit_to(converted.read_imaginary(), shape));
+    }
+}
+
+// One value through one mask is a choice at each element, and needs no count.
+void fill_through_mask(const Array& view, const Picker& mask, const Array& value) {
+    Shape shape = mask.node->shape;
+    shape.resize(view.rank() - mask.axis, 1);
+    const NodePtr chosen = graph::reshape(mask.node, std::move(shape));
+    const auto choose = [&](const NodePtr& given, const NodePtr& old) {
+        return apply(GANTRY_OP_SELECT, chosen, graph::reshape(given, {}), old);
+    };
+    const Array filling = value.converted(view.dtype());
+    view.assign(Array(choose(filling.read(), view.read()),
+                      is_complex(view.dtype())
+                          ? choose(filling.read_imaginary(), view.read_imaginary())
+                          : nullptr));
+}
+
+NodePtr checked_on_the_host(const graph::Node& positions, std::int64_t extent) {
+    const HostArray result = HostArray::allocate(DType::int64, positions.shape);
+    const gantry_type type = abi_type(positions.type);
+    std::int64_t next = 0;
+    for (std::int64_t& position : result.elements<std::int64_t>()) {
+        const Scalar given(gantry_load(type, positions.data.get(), next++).i);
+        position = std::get<std::int64_t>(checked_position(given, extent).read());
+    }
+    return graph::from_host(result);
+}
+
+}  // namespace
+
+NodePtr checked_positions(const NodePtr& positions, std::int64_t extent, int axis) {
+    if (positions->data) {
+        return checked_on_the_host(*positions, extent);
+    }
+    const std::string problem =
+        text("an index is out of range for axis ", axis, ", which has a length of ", extent);
+    if (extent == 0 && positions->size > 0) {
+        refuse(problem);
+    }
+    NodePtr wrapped = graph::cast(positions, DType::int64);
+    if (!is_unsigned(positions->type) || positions->type == DType::uint64) {
+        wrapped = apply(GANTRY_OP_SELECT, apply(GANTRY_OP_LESS, wrapped, int64(0)),
+                        apply(GANTRY_OP_ADD, wrapped, int64(extent)), wrapped);
+    }
+    const NodePtr stray =
+        apply(GANTRY_OP_LESS_EQUAL, graph::integer_constant(DType::uint64, extent),
+              graph::cast(wrapped, DType::uint64));
+    session().fail_if_any(stray, problem);
+    return apply(GANTRY_OP_SELECT, stray, int64(0), wrapped);
+}
+
+Array gather(const Selection& selection) {
+    const Places places(selection);
+    const auto part = [&](const StoragePtr& storage) {
+        return storage ? graph::gather(storage->read(), places.positions()) : nullptr;
+    };
+    return Array::or_scalar(part(selection.view.storage()),
+                            part(selection.view.imaginary_storage()));
+}
+
+void scatter(const Selection& selection, const Array& values) {
+    if (selection.is_one_mask() && values.rank() == 0) {
+        fill_through_mask(selection.view, selection.pickers.front(), values);
+        return;
+    }
+    const Places places(selection);
+    const NodePtr mask = values.size() > 1 ? places.last_picks() : nullptr;
+    write_parts(selection.view, values, places.shape(), [&](Storage& storage, NodePtr part) {
+        storage.write(graph::scatter(storage.read(), places.positions(), std::move(part),
+                                     GANTRY_COMBINE_NONE, mask));
+    });
+}
+
+void scatter_add(const Selection& selection, const Array& values) {
+    const Places places(selection);
+    write_parts(selection.view, values, places.shape(), [&](Storage& storage, NodePtr part) {
+        // Devices add atomically only to elements of 32 bits or more.
+        const DType type = part->type;
+        const DType wide = byte_size(type) < 4 ? DType::int32 : type;
+        NodePtr sums = graph::scatter(graph::cast(storage.read(), wide), places.positions(),
+                                      graph::cast(std::move(part), wide), GANTRY_COMBINE_SUM);
+        storage.write(graph::cast(std::move(sums), type));
+    });
+}
+
+}  // namespace gantry::lang::library
