@@ -120,6 +120,7 @@ private:
 auto Interpreter::run_for(const tree::For& loop, const tree::Statement& whole) -> Flow {
     const Value items = evaluate(loop.items);
     session_.move_to(loop.items.place);
+    begin_iteration(items);
     const bool uses_items = liveness_.loops.at(&whole).uses_items;
     const bool may_fold =
         session_.fuses() && !(uses_items && items.items() != nullptr) &&

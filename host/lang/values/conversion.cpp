@@ -285,6 +285,12 @@ std::int64_t length_of(const Value& sequence) {
     refuse(sequence.description(), " has no items; use a list, a range or an array with an axis");
 }
 
+void begin_iteration(const Value& sequence) {
+    if (const auto* object = sequence.as<ObjectPtr>()) {
+        (*object)->begin_iteration();
+    }
+}
+
 Value item_of(const Value& sequence, const Scalar& position) {
     if (const Values* items = sequence.items()) {
         return items->at(std::get<std::int64_t>(position.read()));
@@ -306,6 +312,7 @@ Values unpack(const Value& sequence) {
     if (const Values* items = sequence.items()) {
         return *items;
     }
+    begin_iteration(sequence);
     const std::int64_t length = length_of(sequence);
     if (length > most_unpacked_items) {
         refuse(sequence.description(), " has ", length, " items, and a list holds at most ",

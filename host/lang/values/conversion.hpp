@@ -31,6 +31,8 @@ HostArray to_host(const Array& array);
 
 // The length of anything that a `for` can run over, and its item at a position from 0 up to that.
 std::int64_t length_of(const Value& sequence);
+// Call before running over it: the result of zip, for one, can be run over only once.
+void begin_iteration(const Value& sequence);
 Value item_of(const Value& sequence, const Scalar& position);
 Values unpack(const Value& sequence);
 

@@ -61,6 +61,7 @@ public:
     virtual Value attribute(const std::string& name);
     virtual Value subscript(const Value& index);
     // Together these let a `for` run over it; see length_of and item_of.
+    virtual void begin_iteration() {}
     virtual std::int64_t length();
     virtual Value item(const Scalar& position);
 };
