@@ -7,6 +7,11 @@ target_compile_definitions(gantry_test_main PUBLIC
     DOCTEST_CONFIG_SUPER_FAST_ASSERTS
     GANTRY_PLUGIN_DIR="${PROJECT_BINARY_DIR}/lib/gantry")
 
+option(GANTRY_FUZZ "Build the fuzz targets; see scripts/fuzz" OFF)
+if(GANTRY_FUZZ)
+    add_subdirectory(fuzz)
+endif()
+
 # gantry_test_suite(NAME SOURCES ... USES ...) makes the doctest program test_NAME.
 function(gantry_test_suite name)
     cmake_parse_arguments(SUITE "" "" "SOURCES;USES" ${ARGN})

@@ -196,7 +196,7 @@ Survey Plugin::take_survey() {
         }
     }
     for (const auto& [driver, offence] : services_->drivers_left_out()) {
-        survey.drivers_left_out.push_back(text("the driver ", driver, ' ', offence));
+        survey.drivers_left_out.push_back(text(driver, ' ', offence));
     }
     for (const DeviceDescription& device : survey.devices) {
         if (device.unusable_reason.empty()) {

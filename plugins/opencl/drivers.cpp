@@ -93,7 +93,7 @@ void describe_platform(const Platform& platform, std::size_t device_count,
 }  // namespace
 
 std::vector<Platform> loader_platforms(const gantry_host& host) {
-    constexpr const char* all_drivers = "behind the OpenCL loader";
+    constexpr const char* all_drivers = "the OpenCL loader";
     if (host.starting_driver(host.context, all_drivers) == 0) {
         throw Failure(GANTRY_UNAVAILABLE, "update or remove OpenCL drivers until it starts");
     }

@@ -1,5 +1,6 @@
 """Finding OpenCL drivers, with PoCL as the good one."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 from faking import BUILD, library_of, library_path, linux_only, reasons
 
-REGISTERED = Path("/etc/OpenCL/vendors")
+REGISTERED = Path(os.environ.get("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors"))
 pytestmark = [
     linux_only,
     pytest.mark.skipif(

@@ -3,6 +3,7 @@
 import json
 import re
 
+import numpy as np
 import pytest
 from faking import device, native, reasons
 
@@ -134,3 +135,17 @@ def test_doctor_runs_a_kernel_and_checks_its_result(shop, gantry):
     assert shop.doctor()["devices"][0]["test"] == "failed: it computes 2 * 2 as 2"
     assert shop.doctor("cpu")["devices"][0]["test"] == "passed"
     assert "fake:0: a tiny kernel failed" in gantry("doctor").stdout.split("Problems")[1]
+
+
+@pytest.mark.parametrize(
+    ("feature", "program", "lack"),
+    [
+        ("EXACT_MATH", "y = (x.astype(np.float64) * 0.1).astype(np.float32)", "float64"),
+        ("FLOAT64", "y = x / 3", "exact"),
+    ],
+)
+def test_a_device_is_given_no_kernel_that_it_would_get_wrong(shop, gantry, feature, program, lack):
+    shop.plugin(devices=[device(features=f"GANTRY_FEATURE_{feature}")], ON_COMPILE="CRASH")
+    result = gantry.run(program, {"x": np.ones(4, np.float32)}, ["y"], devices=["fake", "cpu"])
+    assert lack in reasons(result)
+    assert "crashed" not in reasons(result)
