@@ -1,0 +1,160 @@
+// Running totals and differences.
+#include "lang/library/scans.hpp"
+
+#include "gantry/ext/scan.h"
+#include "lang/library/extension.hpp"
+#include "lang/library/joining.hpp"
+#include "lang/library/library.hpp"
+#include "lang/library/reductions.hpp"
+#include "lang/library/ufunc.hpp"
+#include "lang/library/views.hpp"
+
+namespace gantry::lang::library {
+namespace {
+
+// Each result within a block is a reduction of its own, so a longer block means fewer kernels but
+// more work.
+constexpr std::int64_t block = 16;
+
+// Along the middle of three axes. With `lag` 1, each element itself is left out.
+Term short_scan(gantry_combine combine, const Term& values, int lag) {
+    const std::int64_t length = values.shape()[1];
+    const Term is_earlier = iota(length) + lag <= iota(length).reshape({length, 1, 1});
+    const Term candidates = values.moved(1, 2).with_axis(1);
+    return where(is_earlier, candidates, identity_of(combine, values.type())).reduce(combine, 3);
+}
+
+// Scans the totals of the blocks, and starts each block from the total before it.
+Term blocked_scan(gantry_combine combine, const Term& values, int lag) {
+    const std::int64_t outer = values.shape()[0];
+    const std::int64_t length = values.shape()[1];
+    const std::int64_t inner = values.shape()[2];
+    if (length <= block) {
+        return short_scan(combine, values, lag);
+    }
+    const std::int64_t blocks = (length + block - 1) / block;
+    const Term grouped = values.resized(1, blocks * block).reshape({outer * blocks, block, inner});
+    const Term totals = grouped.reduce(combine, 1).reshape({outer, blocks, inner});
+    const Term starts = blocked_scan(combine, totals, 1).reshape({outer * blocks, 1, inner});
+    return combined(combine, {starts}, {short_scan(combine, grouped, lag)})
+        .re.reshape({outer, blocks * block, inner})
+        .resized(1, length);
+}
+
+// For what needs both parts at once.
+Parts doubling_scan(gantry_combine combine, Parts values, int axis) {
+    const std::int64_t length = values.shape()[axis];
+    Shape line(values.shape().size(), 1);
+    line[axis] = length;
+    for (std::int64_t reach = 1; reach < length; reach *= 2) {
+        const Parts earlier =
+            values.map([&](const Term& part) { return graph::roll(part, axis, reach); });
+        values = where(Term(graph::inside(length, reach, length)).reshape(line),
+                       combined(combine, earlier, values), values);
+    }
+    return values;
+}
+
+Value accumulate(const Call& call, gantry_combine combine) {
+    const bool is_flat = !call.has("axis") && !call.function().ends_with(".accumulate");
+    const Array a = is_flat ? flattened(call.array("a")) : with_rank(call.array("a"), 1);
+    const int axis = is_flat ? 0 : call.axis("axis", a.rank());
+    const DType natural =
+        combine <= GANTRY_COMBINE_PRODUCT ? accumulator_type(a.dtype()) : a.dtype();
+    const Parts values = Parts::of(a, call.dtype().value_or(natural));
+    if (values.is_complex() && combine != GANTRY_COMBINE_SUM) {
+        return doubling_scan(combine, values, axis).array();
+    }
+    return values.map([&](const Term& part) { return scan(combine, part, axis); }).array();
+}
+
+Array with_ends(const Call& call, const Array& a, int axis) {
+    std::vector<Array> pieces;
+    for (const std::string_view name : {"prepend", "a", "append"}) {
+        if (call.given(name)) {
+            const Array piece = call.array(name);
+            Shape end = a.shape();
+            end[axis] = 1;
+            pieces.push_back(piece.rank() == 0 ? piece.viewed(piece.layout().broadcast_to(end))
+                                               : piece);
+        }
+    }
+    return pieces.size() == 1 ? a : concatenated(pieces, axis);
+}
+
+Value difference(const Call& call) {
+    const std::int64_t order = call.integer("n", 1);
+    if (order < 0) {
+        refuse("the order 'n' cannot be negative");
+    }
+    Array a = call.array("a");
+    if (order == 0) {
+        return call["a"];
+    }
+    const int axis = call.axis("axis", a.rank(), -1);
+    a = with_ends(call, a, axis).copy();
+    for (std::int64_t k = 0; k < order && a.shape()[axis] > 0; ++k) {
+        const auto from = [&](std::int64_t start) {
+            return a.viewed(a.layout().sliced(axis, start, a.shape()[axis] - 1));
+        };
+        a = ufunc(a.dtype() == DType::boolean ? "np.not_equal" : "np.subtract", from(1), from(0));
+    }
+    return a;
+}
+
+}  // namespace
+
+Term scan(gantry_combine combine, const Term& values, int axis) {
+    const DType type = values.type();
+    if (values.size() == 0 || values.shape()[axis] == 1) {
+        return values;
+    }
+    if (byte_size(type) < 4) {
+        const bool is_logical = type == DType::boolean && combine == GANTRY_COMBINE_SUM;
+        return scan(is_logical ? gantry_combine{GANTRY_COMBINE_MAX} : combine,
+                    values.cast(DType::int32), axis)
+            .cast(type);
+    }
+    const Shape lines{extent_product(values.shape(), 0, axis), values.shape()[axis],
+                      extent_product(values.shape(), axis + 1, values.rank())};
+    if (combine <= GANTRY_COMBINE_PRODUCT) {
+        const gantry_scan description{sizeof description, abi_type(type), combine,
+                                      lines[0],           lines[1],       lines[2]};
+        if (const auto program = library_program<gantry_ext_scan>(GANTRY_EXT_SCAN, description)) {
+            return graph::external(
+                "scan", program,
+                {graph::Port::read(values), graph::Port::write(type, values.shape())})[0];
+        }
+    }
+    return blocked_scan(combine, values.reshape(lines), 0).reshape(values.shape());
+}
+
+graph::NodePtr true_positions(const graph::NodePtr& mask) {
+    const Term flat = Term(mask).flat();
+    if (flat.size() == 0) {
+        return iota(0);
+    }
+    const DType counting_type = flat.size() <= INT32_MAX ? DType::int32 : DType::int64;
+    const Term ranks = scan(GANTRY_COMBINE_SUM, flat.cast(counting_type), 0);
+    session().compute({ranks});
+    const std::int64_t count = session().element(ranks.at(0, flat.size() - 1)).i;
+    return graph::scatter(graph::uninitialised(DType::int64, {count}),
+                          (ranks - 1).cast(DType::int64), iota(flat.size()), GANTRY_COMBINE_NONE,
+                          flat);
+}
+
+void define_scans(Registry& r) {
+    const auto define = [&](std::string_view paths, gantry_combine combine) {
+        r.function(paths, "a axis? dtype? out?",
+                   [combine](const Call& call) { return accumulate(call, combine); });
+    };
+    define("np.cumsum array.cumsum", GANTRY_COMBINE_SUM);
+    define("np.cumprod array.cumprod", GANTRY_COMBINE_PRODUCT);
+    define("np.add.accumulate", GANTRY_COMBINE_SUM);
+    define("np.multiply.accumulate", GANTRY_COMBINE_PRODUCT);
+    define("np.minimum.accumulate", GANTRY_COMBINE_MIN);
+    define("np.maximum.accumulate", GANTRY_COMBINE_MAX);
+    r.function("np.diff", "a n? axis? prepend? append?", difference);
+}
+
+}  // namespace gantry::lang::library
