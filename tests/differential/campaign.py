@@ -1,6 +1,6 @@
 """Holds Gantry against NumPy on many random programs, and cuts each mismatch down to a small one.
 
-python tests/numpy/fuzz.py --count 20000 --targets cpu cpu-unfused interpreter
+PYTHONPATH=tests python -m differential.campaign --count 20000 --targets cpu cpu-unfused interpreter
 """
 
 import argparse
@@ -10,8 +10,8 @@ import sys
 import time
 from multiprocessing import Pool
 
-from oracle import TARGETS, mismatches, run_numpy
-from random_programs import random_program
+from differential.oracle import TARGETS, mismatches, run_numpy
+from differential.random_programs import random_program
 
 
 def smaller_programs(program):

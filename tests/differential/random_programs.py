@@ -8,7 +8,7 @@ import random
 import re
 
 import numpy as np
-from oracle import Program, run_numpy, same_values
+from differential.oracle import Program, run_numpy, same_values
 
 FLOATS = ["float32", "float32", "float64"]
 INTEGERS = ["int32", "int64", "int64", "uint8", "int16", "uint32"]
