@@ -51,7 +51,9 @@ def check_batch(task):
         for program, problem in mismatches(programs, target):
             if options.reduce:
                 program, problem = reduced(program, problem, target)
-            used = {n: f"{a.dtype}{a.shape}" for n, a in program.inputs.items() if n in program.text}
+            used = {
+                n: f"{a.dtype}{a.shape}" for n, a in program.inputs.items() if n in program.text
+            }
             reports.append(f"# {name}: {problem}\n# {used}\n{program.text}\n")
     return len(programs), reports
 

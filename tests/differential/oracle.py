@@ -65,7 +65,9 @@ def few_ulps(actual, expected):
         parts = [(actual.real, expected.real), (actual.imag, expected.imag)]
         size = np.max([np.nan_to_num(np.abs(e), posinf=0) for _, e in parts], axis=0)
         return np.all([same_values(a, e) | within(a, e, 16, size) for a, e in parts], axis=0)
-    return same_bits(actual, expected) | (expected != 0) & within(actual, expected, 8, abs(expected))
+    return same_bits(actual, expected) | (expected != 0) & within(
+        actual, expected, 8, abs(expected)
+    )
 
 
 def reordered(actual, expected):

@@ -58,7 +58,9 @@ class Writer:
         if dtype.startswith("float"):
             values = source.uniform(-2, 2, shape)
         else:
-            values = source.integers(0 if dtype[0] in "ub" else -9, 2 if dtype == "bool" else 10, shape)
+            values = source.integers(
+                0 if dtype[0] in "ub" else -9, 2 if dtype == "bool" else 10, shape
+            )
         self.inputs[name] = values.astype(dtype)
         self.variables[name] = self.inputs[name].copy()
         return name
@@ -324,7 +326,9 @@ class Writer:
             return [
                 f"{live} = {x} * {x} + {y} * {y} < {self.pick('4', '3 + ' + self.number())}",
                 f"{x}, {y} = {turned}, np.where({live}, 2 * {x} * {y} + 0.1, {y})",
-                self.pick(f"{count} += {live}", f"{count} = {count} + {live}", f"{y}[{live}] *= 0.9"),
+                self.pick(
+                    f"{count} += {live}", f"{count} = {count} + {live}", f"{y}[{live}] *= 0.9"
+                ),
             ]
 
         return self.looped(body)
@@ -373,7 +377,9 @@ class Stencil:
         self.radius = self.pick(1, 1, 1, 2, 3)
         self.shape = tuple(max(n, 2 * self.radius + 1) for n in writer.new_shape(0.6))
         self.dtype = self.pick(*FLOATS, *FLOATS, "int32")
-        self.fields = [writer.new_input(self.shape, self.dtype) for _ in range(self.pick(1, 2, 2, 3))]
+        self.fields = [
+            writer.new_input(self.shape, self.dtype) for _ in range(self.pick(1, 2, 2, 3))
+        ]
         self.coefficients = writer.new_input(self.shape, self.dtype)
         self.wraps = self.chance(0.35)
 

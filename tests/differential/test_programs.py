@@ -51,7 +51,9 @@ def test_a_float32_sum_does_not_stall(gantry, device):
 def test_products_are_not_contracted(gantry, device):
     """With a fused multiply-add, the largest term's exponent is not 0 and softmax overflows."""
     x = np.linspace(1e12, 3e12, 999, dtype=np.float32).reshape(9, 111)
-    program = "e = np.exp(x * 0.3 - np.max(x * 0.3, axis=1, keepdims=True))\ny = e / e.sum(1)[:, None]"
+    program = (
+        "e = np.exp(x * 0.3 - np.max(x * 0.3, axis=1, keepdims=True))\ny = e / e.sum(1)[:, None]"
+    )
     y = gantry.run(program, {"x": x}, ["y"], devices=[device])["y"]
     assert np.array_equal(y, np.tile(np.arange(111) == 110, (9, 1)))
 

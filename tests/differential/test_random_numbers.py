@@ -10,7 +10,12 @@ def philox(counter, key):
     """Philox4x32-10 on Python integers."""
     for _ in range(10):
         first, second = 0xD2511F53 * counter[0], 0xCD9E8D57 * counter[2]
-        counter = [second >> 32 ^ counter[1] ^ key[0], second, first >> 32 ^ counter[3] ^ key[1], first]
+        counter = [
+            second >> 32 ^ counter[1] ^ key[0],
+            second,
+            first >> 32 ^ counter[3] ^ key[1],
+            first,
+        ]
         counter = [word % 2**32 for word in counter]
         key = [(key[0] + 0x9E3779B9) % 2**32, (key[1] + 0xBB67AE85) % 2**32]
     return counter
@@ -62,13 +67,18 @@ def test_shapes_and_types_are_numpys(gantry):
         rng.random(out=np.zeros(3)) np.random.rand(2,1) np.random.randint(1,4,2)
         np.float32(1)*rng.random() np.float32(1)*np.random.randn() np.int8(1)*np.random.randint(3)
         np.int8(1)*rng.integers(3)""".split()
-    text = "rng = np.random.default_rng(0)\n" + "".join(f"x{k} = {d}\n" for k, d in enumerate(draws))
+    text = "rng = np.random.default_rng(0)\n" + "".join(
+        f"x{k} = {d}\n" for k, d in enumerate(draws)
+    )
     expected = {"np": np}
     exec(text, expected)
     names = [f"x{k}" for k in range(len(draws))]
     result = gantry.run(text, outputs=names)
     for name in names:
-        assert (result[name].dtype, result[name].shape) == (expected[name].dtype, expected[name].shape)
+        assert (result[name].dtype, result[name].shape) == (
+            expected[name].dtype,
+            expected[name].shape,
+        )
 
 
 @pytest.mark.parametrize("draw", ["rng.random(50)", "np.random.rand(50)", "rng.random()"])

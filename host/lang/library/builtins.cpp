@@ -1,6 +1,6 @@
 // Python's built-in functions.
 #include <algorithm>
-#include <cmath>
+#include <utility>
 
 #include "lang/library/library.hpp"
 #include "lang/library/numbers.hpp"
@@ -20,14 +20,27 @@ public:
     using Item = std::function<Value(const Scalar& position)>;
 
     Iterator(const Call& call, std::function<std::int64_t()> length, Item item)
-        : function_(call.function()), length_(std::move(length)), item_(std::move(item)) {}
+        : function_(call.function()),
+          sources_(function_ == "zip" ? call.rest() : Values{call[0]}),
+          length_(std::move(length)),
+          item_(std::move(item)) {}
 
     [[nodiscard]] std::string description() const override { return "the result of " + function_; }
+    void begin_iteration() override {
+        if (std::exchange(is_used_, true)) {
+            refuse(description(), " can be run over only once; keep it in a list(...)");
+        }
+        for (const Value& source : sources_) {
+            lang::begin_iteration(source);
+        }
+    }
     std::int64_t length() override { return length_(); }
     Value item(const Scalar& position) override { return item_(position); }
 
 private:
     std::string function_;
+    Values sources_;
+    bool is_used_ = false;
     std::function<std::int64_t()> length_;
     Item item_;
 };
