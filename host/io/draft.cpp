@@ -1,0 +1,127 @@
+#include "io/draft.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <random>
+#include <set>
+
+#include "base/path.hpp"
+
+namespace gantry::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct HiddenFiles {
+    std::mutex mutex;
+    std::set<fs::path> paths;
+    std::mt19937_64 random{std::random_device()()};
+};
+
+HiddenFiles& hidden_files() {
+    static HiddenFiles files;
+    return files;
+}
+
+template <typename Action>
+auto writing(const fs::path& path, Action action) {
+    try {
+        return action();
+    } catch (const std::system_error& error) {
+        fail(Fault::run_failed, "cannot write ", to_utf8(path), ": ", error.code().message());
+    }
+}
+
+void refuse_folder(const fs::path& path) {
+    if (is_directory(path)) {
+        throw std::system_error(std::make_error_code(std::errc::is_a_directory));
+    }
+}
+
+}  // namespace
+
+Draft::Draft(fs::path path)
+    : path_(std::move(path)), file_(writing(path_, [this] { return create(); })) {}
+
+SystemFile Draft::create() {
+    const fs::path folder = absolute(path_).parent_path();
+    refuse_folder(path_);
+    create_directories(folder);
+    HiddenFiles& hidden = hidden_files();
+    const std::scoped_lock lock(hidden.mutex);
+    hidden_path_ = folder / text(".gantry-", std::hex, hidden.random(), ".partial");
+    SystemFile file = SystemFile::create(hidden_path_);
+    hidden.paths.insert(hidden_path_);
+    return file;
+}
+
+Draft::~Draft() {
+    HiddenFiles& hidden = hidden_files();
+    const std::scoped_lock lock(hidden.mutex);
+    if (hidden.paths.erase(hidden_path_) != 0) {
+        std::error_code ignored;
+        remove(hidden_path_, ignored);
+    }
+}
+
+void Draft::write_at(std::int64_t offset, std::span<const std::byte> bytes) {
+    size_ = std::max(size_, offset + std::ssize(bytes));
+    while (!bytes.empty()) {
+        const std::size_t done = writing(path_, [&] { return file_.write_some(offset, bytes); });
+        offset += done;
+        bytes = bytes.subspan(done);
+    }
+}
+
+void Draft::publish(std::span<Draft* const> drafts) {
+    HiddenFiles& hidden = hidden_files();
+    const std::scoped_lock lock(hidden.mutex);
+    for (Draft* draft : drafts) {
+        writing(draft->path_, [&] {
+            draft->file_.keep(draft->hidden_path_);
+            // A private file stays private. Some file systems have no permissions to set.
+            if (const fs::file_status old = status(draft->path_); exists(old)) {
+                std::error_code ignored;
+                permissions(draft->hidden_path_, old.permissions(), ignored);
+            }
+        });
+    }
+    for (Draft* draft : drafts) {
+        writing(draft->path_, [&] { rename(draft->hidden_path_, draft->path_); });
+        hidden.paths.erase(draft->hidden_path_);
+    }
+}
+
+void Draft::publish() {
+    Draft* const self = this;
+    publish({&self, 1});
+}
+
+void Draft::abandon_all() {
+    HiddenFiles& hidden = hidden_files();
+    hidden.mutex.lock();
+    for (const fs::path& path : hidden.paths) {
+        std::error_code ignored;
+        remove(path, ignored);
+    }
+}
+
+void write_whole_file(const fs::path& path, std::string_view contents) {
+    Draft draft(path);
+    draft.append(contents);
+    draft.publish();
+}
+
+void require_writable(const fs::path& path) {
+    const fs::path first_missing = writing(path, [&] {
+        refuse_folder(path);
+        fs::path entry = absolute(path);
+        while (entry.has_relative_path() && !exists(entry.parent_path())) {
+            entry = entry.parent_path();
+        }
+        return entry;
+    });
+    const Draft trial(first_missing);
+}
+
+}  // namespace gantry::io

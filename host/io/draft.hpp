@@ -1,0 +1,50 @@
+// Files that appear whole or not at all.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string_view>
+
+#include "base/error.hpp"
+#include "io/system.hpp"
+
+namespace gantry::io {
+
+// What will become the file `path` if it is published, and else leaves no trace. Every failure is
+// Fault::run_failed.
+class Draft {
+public:
+    // Makes any missing folders.
+    explicit Draft(std::filesystem::path path);
+    Draft(const Draft&) = delete;
+    Draft& operator=(const Draft&) = delete;
+    ~Draft();
+
+    [[nodiscard]] std::int64_t size() const { return size_; }
+    void append(std::span<const std::byte> bytes) { write_at(size_, bytes); }
+    void append(std::string_view text) { append(std::as_bytes(std::span(text))); }
+    void write_at(std::int64_t offset, std::span<const std::byte> bytes);
+
+    // Replaces no file until all of them are safely on disk.
+    static void publish(std::span<Draft* const> drafts);
+    void publish();
+
+    // For a process that is about to end at once: lets a publication finish, removes all drafts,
+    // and blocks any thread that would make another.
+    static void abandon_all();
+
+private:
+    SystemFile create();
+
+    std::filesystem::path path_;
+    std::filesystem::path hidden_path_;
+    SystemFile file_;
+    std::int64_t size_ = 0;
+};
+
+void write_whole_file(const std::filesystem::path& path, std::string_view contents);
+
+// Fails now, rather than after a long run, if `path` cannot be written. Makes no folder.
+void require_writable(const std::filesystem::path& path);
+
+}  // namespace gantry::io
