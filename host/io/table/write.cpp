@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "io/elements.hpp"
+#include "io/table/numbers.hpp"
 #include "io/table/table.hpp"
 
 namespace gantry::io {
@@ -66,7 +67,7 @@ void write_table(Draft& draft, const HostArray& array, char delimiter,
 
 std::string text_cell(std::string_view text) {
     std::string cell(text);
-    if (cell.find_first_of("=+-@\t\r") == 0) {
+    if (cell.find_first_of("=+-@\t\r") == 0 && !is_number(cell)) {
         cell.insert(0, 1, '\'');
     }
     if (cell.find_first_of(",;|\"# \t\r\n") == std::string::npos) {

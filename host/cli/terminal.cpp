@@ -1,0 +1,126 @@
+#include "cli/terminal.hpp"
+
+#define FMT_HEADER_ONLY
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <utility>
+
+#include "base/error.hpp"
+#include "loader/os.hpp"
+
+namespace gantry::cli {
+namespace {
+
+bool progress_is_shown = false;
+
+bool is_terminal() {
+    static const bool answer = terminal_width() > 0 && os::environment("TERM") != "dumb";
+    return answer;
+}
+
+void write_error_stream(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+std::size_t characters_in(std::string_view text) {
+    return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+}  // namespace
+
+void erase_progress(bool always) {
+    if ((std::exchange(progress_is_shown, false) || always) && is_terminal()) {
+        write_error_stream("\r\033[K");
+    }
+}
+
+void print_result(std::string_view text) {
+    erase_progress();
+    const bool written =
+        std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+    if (!written && errno != EPIPE) {
+        fail(Fault::run_failed, "cannot write to standard output: ", std::strerror(errno));
+    }
+}
+
+void print_note(std::string_view line) {
+    erase_progress();
+    write_error_stream(text("gantry: ", line, '\n'));
+}
+
+void print_error(std::string_view message) {
+    const bool colour = is_terminal() && os::environment("NO_COLOR").empty();
+    print_note(text(colour ? "\033[1;31merror:\033[0m " : "error: ",
+                    message.substr(0, message.find_last_not_of('\n') + 1)));
+}
+
+void ProgressBar::show(std::int64_t done, std::int64_t total) {
+    constexpr double delay_ms = 500;
+    constexpr int bar_width = 30;
+    if (total != total_ || done < latest_) {
+        start_ = Clock::now();
+        first_ = done;
+        total_ = total;
+    }
+    latest_ = done;
+    const double elapsed_ms =
+        std::chrono::duration<double, std::milli>(Clock::now() - start_).count();
+    if (total <= 0 || done <= first_ || done > total || elapsed_ms < delay_ms || !is_terminal()) {
+        erase_progress();
+        return;
+    }
+    const double share = static_cast<double>(done) / total;
+    const double left_ms = elapsed_ms / (done - first_) * (total - done);
+    const std::string line = fmt::format(
+        "{:3}% [{:<{}}] {}/{}, {} left", static_cast<int>(100 * share),
+        std::string(static_cast<int>(share * bar_width), '#'), bar_width, done, total,
+        left_ms < 59'000 ? fmt::format("{:.0f} s", left_ms / 1000 + 0.5) : time_text(left_ms));
+    write_error_stream(text('\r', line.substr(0, terminal_width() - 1), "\033[K"));
+    progress_is_shown = true;
+}
+
+std::string aligned(const Rows& rows) {
+    // One long cell should not push all the other rows apart.
+    constexpr std::size_t widest = 60;
+    std::vector<std::size_t> widths;
+    for (const auto& row : rows) {
+        widths.resize(std::max(widths.size(), row.size()));
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            widths[i] = std::clamp(characters_in(row[i]), widths[i], widest);
+        }
+    }
+    std::string page;
+    for (const auto& row : rows) {
+        std::string line;
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            line += row[i];
+            line.append(widths[i] - std::min(widths[i], characters_in(row[i])) + 2, ' ');
+        }
+        std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' '; }, ' ');
+        page += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+    }
+    return page;
+}
+
+std::string size_text(std::int64_t bytes) {
+    static constexpr std::array units = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};
+    auto size = static_cast<double>(bytes);
+    std::size_t unit = 0;
+    for (; size >= 999.5; size /= 1000) {
+        ++unit;
+    }
+    return fmt::format("{:.3g} {}", size, units[unit]);
+}
+
+std::string time_text(double ms) {
+    if (ms >= 120'000) {
+        return ms < 7'200'000 ? fmt::format("{:.0f} min", ms / 60'000)
+                              : fmt::format("{:.1f} h", ms / 3'600'000);
+    }
+    return ms < 999.5 ? fmt::format("{:.3g} ms", ms) : fmt::format("{:.3g} s", ms / 1000);
+}
+
+}  // namespace gantry::cli

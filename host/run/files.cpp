@@ -1,0 +1,127 @@
+#include "run/files.hpp"
+
+#include <algorithm>
+
+#include "lang/printing/array_text.hpp"
+#include "run/parallel.hpp"
+
+namespace gantry {
+namespace {
+
+constexpr std::size_t file_threads = 4;
+
+struct FileToWrite {
+    io::ArrayTarget target;
+    std::vector<io::NamedArray> arrays;
+};
+
+// Nothing is published if `last_check` throws.
+void write_files(const std::vector<FileToWrite>& files, Monitor& monitor,
+                 const std::function<void()>& last_check) {
+    constexpr std::int64_t worth_a_thread = 256 << 10;
+    const Monitor::Timer timer(monitor, Phase::write);
+    std::size_t large_files = 0;
+    for (const FileToWrite& file : files) {
+        large_files += file.arrays.front().array->bytes() >= worth_a_thread ? 1 : 0;
+    }
+    std::vector<std::optional<io::Draft>> drafts(files.size());
+    std::vector<io::Draft*> written(files.size());
+    in_parallel(files.size(), std::min(large_files, file_threads), [&](std::size_t i) {
+        written[i] = &drafts[i].emplace(files[i].target.path);
+        io::write_arrays(*written[i], files[i].target, files[i].arrays);
+    });
+    last_check();
+    io::Draft::publish(written);
+}
+
+}  // namespace
+
+InputReader::InputReader(const Item& item, Monitor& monitor) : item_(item), monitor_(monitor) {
+    if (!item.inputs.empty()) {
+        reading_ = std::async(std::launch::async, &InputReader::read, this);
+    }
+}
+
+HostArrays InputReader::take() {
+    if (item_.inputs.empty()) {
+        return {};
+    }
+    return reading_.valid() ? reading_.get() : read();
+}
+
+HostArrays InputReader::read() {
+    const Monitor::Timer timer(monitor_, Phase::read);
+    HostArrays arrays;
+    std::vector<HostArrays::value_type*> entries;
+    entries.reserve(item_.inputs.size());
+    for (const auto& input : item_.inputs) {
+        entries.push_back(&*arrays.try_emplace(input.first).first);
+    }
+    in_parallel(entries.size(), file_threads, [&](std::size_t i) {
+        auto& [name, array] = *entries[i];
+        array = io::read_array(item_.inputs.at(name), name);
+    });
+    return arrays;
+}
+
+void FrameWriter::save(const std::string& name, const HostArray& frame) {
+    finish();
+    frame_ = frame;
+    const std::int64_t number = counts_[name]++;
+    std::vector<FileToWrite> files;
+    for (const OutputFile& file : std::ranges::find(job_.frames, name, &Output::name)->files) {
+        files.push_back({paths_.frame_target(file, item_, number), {{name, &frame_}}});
+        io::check_fits(files.back().target, frame.dtype, frame.shape);
+    }
+    if (!files.empty()) {
+        writing_ = std::async(std::launch::async, [this, files = std::move(files)] {
+            write_files(files, monitor_, [] {});
+            monitor_.update([](RunRecord& record) { ++record.frames; });
+        });
+    }
+}
+
+void FrameWriter::finish() {
+    if (writing_.valid()) {
+        writing_.get();
+    }
+    frame_ = {};
+}
+
+std::vector<std::filesystem::path> write_outputs(const Job& job, const Item& item,
+                                                 const HostArrays& arrays, OutputPaths& paths,
+                                                 Monitor& monitor) {
+    std::vector<std::filesystem::path> written;
+    std::vector<FileToWrite> files;
+    for (const Output& output : job.outputs) {
+        for (const OutputFile& file : output.files) {
+            const HostArray& array = arrays.at(output.name);
+            io::ArrayTarget target = paths.target(file, item);
+            io::check_fits(target, array.dtype, array.shape);
+            const std::size_t position = std::ranges::find(written, target.path) - written.begin();
+            if (position == written.size()) {
+                written.push_back(target.path);
+                files.push_back({std::move(target), {}});
+            }
+            files[position].arrays.push_back({output.name, &array});
+        }
+    }
+    if (!files.empty()) {
+        write_files(files, monitor, [&] { monitor.check(); });
+    }
+    return written;
+}
+
+std::string printed_outputs(const Job& job, const HostArrays& arrays) {
+    std::string printed;
+    for (const Output& output : job.outputs) {
+        if (output.printed) {
+            const std::string value = lang::array_text(arrays.at(output.name));
+            const bool one_line = value.find('\n') == std::string::npos;
+            printed += output.name + (one_line ? " = " : " =\n") + value + '\n';
+        }
+    }
+    return printed;
+}
+
+}  // namespace gantry
