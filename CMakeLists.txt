@@ -13,6 +13,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_subdirectory(plugin-api)
 add_subdirectory(host)
 add_subdirectory(plugins)
+include(cmake/Install.cmake)
 
 if(GANTRY_BUILD_TESTS)
     enable_testing()

@@ -1,6 +1,8 @@
 # Each plugin is a project of its own, configured apart from the host with its own compiler.
 include(ExternalProject)
 
+add_custom_target(gantry_plugins)
+
 function(gantry_build_plugin name)
     string(TOUPPER ${name} upper_name)
     set(GANTRY_${upper_name}_CMAKE_ARGS "" CACHE STRING
@@ -20,6 +22,7 @@ function(gantry_build_plugin name)
         BUILD_ALWAYS ON
         USES_TERMINAL_BUILD ON
         INSTALL_COMMAND "")
+    add_dependencies(gantry_plugins plugin_${name})
 endfunction()
 
 find_package(OpenCL QUIET)

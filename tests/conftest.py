@@ -90,6 +90,15 @@ class Gantry:
         return self("run", job, "--report", "report.json", *flags, code=code, env=env)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests that take minutes")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
+        pytest.skip("it takes minutes; pass --slow")
+
+
 @pytest.fixture(scope="session")
 def kernel_cache(tmp_path_factory):
     return tmp_path_factory.mktemp("kernel-cache")
