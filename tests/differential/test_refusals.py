@@ -3,7 +3,7 @@
 import pytest
 
 from differential.cases import inputs_of, lines_of
-from differential.oracle import TARGETS, run_gantry
+from differential.oracle import ROOT, TARGETS, run_gantry
 
 # Each line is a program, and a part of the message that it must get.
 REFUSALS = """
@@ -99,3 +99,11 @@ def test_refusal(line):
 def test_an_unknown_function_is_refused_before_anything_runs():
     process, _ = run_gantry("print('ran')\nif False:\n  np.einsum('i', 1)", {}, [], TARGETS["cpu"])
     assert (process.returncode, process.stdout) == (2, "")
+
+
+def test_every_function_in_the_manual_is_accepted():
+    manual = (ROOT / "docs" / "language.md").read_text(encoding="utf-8")
+    table = manual.split("| Functions of `np` |")[1].split("\n\n")[0]
+    names = " ".join(table.split("`")[1::2]).split()
+    process, _ = run_gantry("\n".join(f"f = np.{name}" for name in names), {}, [], TARGETS["cpu"])
+    assert (len(names) > 200, process.returncode) == (True, 0), process.stderr
