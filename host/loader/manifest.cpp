@@ -139,6 +139,9 @@ Manifest parse_manifest(std::string_view source) {
     manifest.variant = integer(root, "variant", 0);
     manifest.device_types = strings(root, "device_types");
     if (root.contains("functions")) {
+        if (!root["functions"].is_object()) {
+            malformed("\"functions\" must be an object, with a member for each function");
+        }
         manifest.functions = root["functions"].dump();
     }
     for (const json& library : member<json::array_t>(root, "libraries")) {
