@@ -169,6 +169,11 @@ NodePtr view(NodePtr source, const Layout& window, NodePtr shift) {
         return constant_bits(source->type, source->value, window.shape);
     }
     Layout placed = absorb(window, shift);
+    if (!shift && source->data && element_count(placed.shape) == 1) {
+        const gantry_scalar value =
+            gantry_load(abi_type(source->type), source->data.get(), placed.offset);
+        return constant_bits(source->type, value, window.shape);
+    }
     if (!shift && placed.shape == source->shape && placed.is_c_order()) {
         return source;
     }

@@ -1,13 +1,12 @@
 #include "graph/loop.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "graph/build.hpp"
+#include "graph/changing.hpp"
+#include "graph/fields.hpp"
 #include "graph/walk.hpp"
-#include "graph/widen.hpp"
 
 namespace gantry::graph {
 namespace {
@@ -27,98 +26,6 @@ NodePtr with_replaced_operands(const Node& node, const Replacements& replacement
     return with_operands(node, std::move(operands));
 }
 
-// The part of a step's graph that changes from one step to the next.
-class Changing {
-public:
-    Changing(const TracedStep& step, const Nodes& next) {
-        for (const auto& carried : step.carried) {
-            members_.insert(carried.placeholder.get());
-        }
-        for (const auto& argument : step.arguments) {
-            members_.insert(argument.argument.get());
-        }
-        const auto is_traced = [&](const NodePtr& node) {
-            return node->serial >= step.first_serial && node->kind != Kind::placeholder;
-        };
-        for (const NodePtr& node : in_program_order(next, is_traced)) {
-            if (contains(node) || (is_traced(node) && any_of(node->operands))) {
-                members_.insert(node.get());
-                in_order_.push_back(node);
-            }
-        }
-    }
-
-    [[nodiscard]] bool contains(const NodePtr& node) const { return members_.contains(node.get()); }
-    [[nodiscard]] const Nodes& in_order() const { return in_order_; }
-
-private:
-    [[nodiscard]] bool any_of(const Nodes& nodes) const {
-        return std::ranges::any_of(nodes, [&](const NodePtr& node) { return contains(node); });
-    }
-
-    std::unordered_set<const Node*> members_;
-    Nodes in_order_;
-};
-
-bool fits_a_stencil(const Node& node, const Shape& field) {
-    switch (node.kind) {
-        case Kind::placeholder:
-        case Kind::argument:
-        case Kind::elementwise: return node.shape == field || node.size == 1;
-        case Kind::roll:
-            return std::abs(signed_distance(node.low, node.shape[node.axis])) <=
-                   most_stencil_radius;
-        default: return false;
-    }
-}
-
-// Widens every slice assignment, edges too, if that leaves nothing but a stencil.
-Nodes as_stencil(const TracedStep& step, const Nodes& next) {
-    const Shape& field = next.front()->shape;
-    const auto is_field = [&](const NodePtr& node) { return node->shape == field; };
-    if (field.empty() || field.size() > 3 || !std::ranges::all_of(next, is_field)) {
-        return next;
-    }
-    const Changing changing(step, next);
-    const std::int64_t size = next.front()->size;
-    bool has_updates = false;
-    bool sweeps_the_field = false;
-    for (const NodePtr& node : changing.in_order()) {
-        has_updates = has_updates || node->kind == Kind::update;
-        sweeps_the_field =
-            sweeps_the_field || (node->kind == Kind::elementwise && node->size > size / 4);
-    }
-    if (!has_updates || !sweeps_the_field) {
-        return next;
-    }
-
-    Replacements replacements;
-    const auto is_fixed = [&](const NodePtr& node) {
-        return !Changing(step, {node}).contains(node);
-    };
-    for (const NodePtr& node : changing.in_order()) {
-        if (node->kind == Kind::placeholder || node->kind == Kind::argument) {
-            continue;
-        }
-        NodePtr copy = with_replaced_operands(*node, replacements);
-        if (copy->kind == Kind::update && is_field(copy)) {
-            stamp().line = copy->line;
-            copy = widen(*copy, is_fixed).node;
-            if (!copy) {
-                return next;
-            }
-        }
-        replacements[node.get()] = std::move(copy);
-    }
-    Nodes widened;
-    for (const NodePtr& node : next) {
-        widened.push_back(replaced(node, replacements));
-    }
-    const Changing result(step, widened);
-    const auto fits = [&](const NodePtr& node) { return fits_a_stencil(*node, field); };
-    return std::ranges::all_of(result.in_order(), fits) ? widened : next;
-}
-
 // Whether a node that is the same in every step is still better computed in each than stored.
 bool stays_in_the_body(const NodePtr& node, const TracedStep& step, std::int64_t largest_carried) {
     constexpr int cheaper_than_a_load = 12;
@@ -132,18 +39,13 @@ bool stays_in_the_body(const NodePtr& node, const TracedStep& step, std::int64_t
     return node->serial >= step.first_serial && recipe.cost <= 2;
 }
 
-}  // namespace
-
-Nodes repeat(const TracedStep& step, std::int64_t count) {
-    const int line = stamp().line;
+Nodes make_loop(const TracedStep& step, std::int64_t count) {
     Nodes next;
     std::int64_t largest_carried = 0;
     for (const auto& carried : step.carried) {
         largest_carried = std::max(largest_carried, carried.next->size);
         next.push_back(resolved(carried.next));
     }
-    next = as_stencil(step, next);
-    stamp().line = line;
 
     Loop loop{count};
     Nodes operands;
@@ -161,7 +63,7 @@ Nodes repeat(const TracedStep& step, std::int64_t count) {
         replacements[argument.get()] = loop.arguments.back();
     }
 
-    const Changing changing(step, next);
+    Changing changing(step);
     const auto joins_body = [&](const NodePtr& node) {
         return !replacements.contains(node.get()) &&
                (changing.contains(node) || stays_in_the_body(node, step, largest_carried));
@@ -188,6 +90,13 @@ Nodes repeat(const TracedStep& step, std::int64_t count) {
         results.back()->low = std::ssize(results) - 1;
     }
     return results;
+}
+
+}  // namespace
+
+Nodes repeat(const TracedStep& step, std::int64_t count) {
+    const auto fields = as_fields(step);
+    return fields ? fields->arrays_from(make_loop(fields->step, count)) : make_loop(step, count);
 }
 
 }  // namespace gantry::graph

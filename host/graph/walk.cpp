@@ -57,6 +57,16 @@ bool is_short_reduction(const Node& node) {
     return node.kind == Kind::reduce && node.operands[0]->size <= most_elements * node.size;
 }
 
+gantry_op op_that_combines(const Node& reduction) {
+    const bool is_bool = reduction.type == DType::boolean;
+    switch (reduction.combine) {
+        case GANTRY_COMBINE_SUM: return GANTRY_OP_ADD;
+        case GANTRY_COMBINE_PRODUCT: return GANTRY_OP_MULTIPLY;
+        case GANTRY_COMBINE_MIN: return is_bool ? GANTRY_OP_AND : GANTRY_OP_MINIMUM;
+        default: return is_bool ? GANTRY_OP_OR : GANTRY_OP_MAXIMUM;
+    }
+}
+
 bool is_pointwise(const Node& node) {
     switch (node.kind) {
         case Kind::uninitialised:

@@ -16,6 +16,8 @@ int own_cost(const Node& node);
 
 // A reduction over so few elements that it is written out in full.
 bool is_short_reduction(const Node& node);
+// For any reduction but ARGMIN and ARGMAX.
+gantry_op op_that_combines(const Node& reduction);
 
 // Whether each element is a function of a few elements of the operands, at known places.
 bool is_pointwise(const Node& node);

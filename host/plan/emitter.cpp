@@ -3,21 +3,8 @@
 #include "graph/walk.hpp"
 
 namespace gantry::plan {
-namespace {
 
 using Value = Emitter::Value;
-
-gantry_op op_of(gantry_combine combine, DType type) {
-    const bool is_bool = type == DType::boolean;
-    switch (combine) {
-        case GANTRY_COMBINE_SUM: return GANTRY_OP_ADD;
-        case GANTRY_COMBINE_PRODUCT: return GANTRY_OP_MULTIPLY;
-        case GANTRY_COMBINE_MIN: return is_bool ? GANTRY_OP_AND : GANTRY_OP_MINIMUM;
-        default: return is_bool ? GANTRY_OP_OR : GANTRY_OP_MAXIMUM;
-    }
-}
-
-}  // namespace
 
 Value Emitter::value_of(const Node& node, const Access& access) {
     if (node.kind == Kind::constant) {
@@ -91,7 +78,7 @@ Value Emitter::written_out_reduction(const Node& node, const std::vector<Value>&
     Value best = elements.front();
     if (node.combine < GANTRY_COMBINE_ARGMIN) {
         for (const Value element : std::span(elements).subspan(1)) {
-            best = builder_.apply(op_of(node.combine, type), type, best, element);
+            best = builder_.apply(graph::op_that_combines(node), type, best, element);
         }
         return best;
     }
