@@ -12,6 +12,12 @@ add_library(gantry_generator STATIC
     generator/points.cpp
     generator/reduction.cpp
     generator/reduction_plan.cpp
+    generator/stencil/passes.cpp
+    generator/stencil/patch_graph.cpp
+    generator/stencil/pipeline.cpp
+    generator/stencil/stencil.cpp
+    generator/stencil/tile.cpp
+    generator/stencil/tiling.cpp
     generator/transposing.cpp
     generator/writer.cpp)
 add_library(gantry::generator ALIAS gantry_generator)

@@ -13,6 +13,11 @@ inline constexpr int64_t warp_size = 32;
 // Whether threads can shuffle values within a warp and order their writes across blocks.
 inline bool has_ptx(const Target& target) { return target.compute_capability != 0; }
 
+// Of NVIDIA's GPUs, only those made for computing centres have. Others are taken to.
+inline bool has_quick_float64(const Target& target) {
+    return target.compute_capability % 10 == 0 && target.compute_capability != 120;
+}
+
 // Put before a source only if `name` occurs after it, so it may use those listed earlier.
 struct Definition {
     const char* name;

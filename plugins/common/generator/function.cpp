@@ -82,7 +82,16 @@ std::string Function::shared_array(gantry_type type, int64_t byte_offset, int64_
 int64_t Function::shared_limit() const {
     // Drivers keep a little for themselves.
     constexpr int64_t reserved = 1024;
-    return (target.shared_bytes / std::max<int64_t>(blocks_per_unit, 1)) - reserved;
+    const int64_t share = unit_shared_bytes(target) / std::max<int64_t>(blocks_per_unit, 1);
+    return std::min(share, target.shared_bytes) - reserved;
+}
+
+int64_t unit_shared_bytes(const Target& target) {
+    if (target.language == Language::cuda || target.compute_capability < 80) {
+        return target.shared_bytes;
+    }
+    // NVIDIA's OpenCL reports only what one block may have.
+    return target.shared_bytes * (has_quick_float64(target) ? 3 : 2);
 }
 
 int64_t block_threads(const Target& target, int64_t wanted) {

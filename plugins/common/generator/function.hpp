@@ -49,6 +49,9 @@ private:
     int64_t shared_bytes_ = 0;
 };
 
+// The shared memory that the blocks on one unit have between them.
+int64_t unit_shared_bytes(const Target& target);
+
 // The most threads that a block should have, up to `wanted`: a power of two.
 int64_t block_threads(const Target& target, int64_t wanted);
 

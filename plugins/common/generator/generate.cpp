@@ -29,7 +29,7 @@ Program generate(const gantry_kernel& kernel, const Target& target) {
         return reduction(kernel, target);
     }
     if (!find_all(kernel, GANTRY_OP_SHIFT).empty()) {
-        throw plugin::Failure(GANTRY_UNSUPPORTED, "stencils run one step at a time");
+        return stencil_passes(kernel, target);
     }
     if (std::optional<Program> program = transposing(kernel, target)) {
         return *std::move(program);

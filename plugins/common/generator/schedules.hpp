@@ -15,4 +15,7 @@ std::optional<Program> transposing(const gantry_kernel& kernel, const Target& ta
 
 Program reduction(const gantry_kernel& kernel, const Target& target);
 
+// Repeated, with a SHIFT.
+Program stencil_passes(const gantry_kernel& kernel, const Target& target);
+
 }  // namespace gantry::generator
