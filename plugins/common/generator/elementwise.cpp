@@ -74,7 +74,7 @@ private:
     void bind_state() {
         for (size_t index = 0; index < carries_.size(); ++index) {
             const Id carry = carries_[index];
-            bind(function_, carry, point_, function_.snapshot(at(carry).type, state_[index]));
+            assign(function_, carry, point_, function_.snapshot(at(carry).type, state_[index]));
         }
     }
 
@@ -82,7 +82,7 @@ private:
     std::string step(const std::string& steps_done) {
         bind_state();
         for (const Id id : find_all(function_.kernel, GANTRY_OP_STEP)) {
-            bind(function_, id, point_, function_.snapshot(GANTRY_INT32, steps_done));
+            assign(function_, id, point_, function_.snapshot(GANTRY_INT32, steps_done));
         }
         evaluate(function_, updates_, {point_});
         std::vector<std::string> same;

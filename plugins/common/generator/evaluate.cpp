@@ -84,7 +84,7 @@ void compute_all(Function& function, const Ids& ids, const Points& points) {
             for (const Id operand : operands(instruction)) {
                 values.push_back(value_at(function, operand, point));
             }
-            bind(function, id, point, compute(function, instruction, point, values));
+            assign(function, id, point, compute(function, instruction, point, values));
         }
     }
 }
@@ -122,7 +122,7 @@ std::string value_at(const Function& function, Id id, const Point& point) {
     return *value;
 }
 
-void bind(Function& function, Id id, const Point& point, const std::string& value) {
+void assign(Function& function, Id id, const Point& point, const std::string& value) {
     function.remember(key_of(function, id, point), value);
 }
 

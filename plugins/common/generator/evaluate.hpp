@@ -6,16 +6,16 @@
 
 namespace gantry::generator {
 
-// Computes `roots` and all that they need, loads first. Any REDUCE, CARRY or STEP must be bound.
+// Computes `roots` and all that they need, loads first. Any REDUCE, CARRY or STEP must be assigned.
 void evaluate(Function& function, const Ids& roots, const Points& points);
 
 // Computes only the part of that work which passes `invariant`, ahead of a loop.
 void hoist(Function& function, const Ids& roots, const Points& points,
            const InstructionTest& invariant);
 
-// The name of a value that has been computed or bound.
+// The name of a value that has been computed or assigned.
 std::string value_at(const Function& function, Id id, const Point& point);
-void bind(Function& function, Id id, const Point& point, const std::string& value);
+void assign(Function& function, Id id, const Point& point, const std::string& value);
 
 // Computes and carries out `stores`.
 void run_stores(Function& function, const Ids& stores, const Points& points);

@@ -79,7 +79,7 @@ public:
     void bind_results() {
         auto accumulator = accumulators_.begin();
         each_result(reduces_, [&](Id id, size_t point) {
-            bind(function_, id, grid_points_[point], accumulator++->result());
+            assign(function_, id, grid_points_[point], accumulator++->result());
         });
     }
 
@@ -149,9 +149,9 @@ public:
         for (std::uint32_t stage = 1; stage <= sweeps_done; ++stage) {
             each_result(at_stage(kernel_, GANTRY_OP_REDUCE, stage), [&](Id id, size_t point) {
                 const gantry_type type = kernel_.instructions[id].type;
-                bind(function_, id, grid_points_[point],
-                     function_.snapshot(type,
-                                        read(type, word(id, point, arrays_per_result - 1, tile_))));
+                assign(function_, id, grid_points_[point],
+                       function_.snapshot(
+                           type, read(type, word(id, point, arrays_per_result - 1, tile_))));
             });
         }
     }

@@ -79,8 +79,8 @@ void write_tile(Function& function, std::uint32_t across, const Ids& loads) {
         for (const Pack& pack : writing) {
             const std::string element =
                 fill("$0[THREAD % $1 * $2 + $3]", tile(index), side, pitch, pack.first);
-            bind(function, loads[index], pack.points[0],
-                 function.snapshot(function.kernel.instructions[loads[index]].type, element));
+            assign(function, loads[index], pack.points[0],
+                   function.snapshot(function.kernel.instructions[loads[index]].type, element));
         }
     }
     const Ids stores = find_all(function.kernel, GANTRY_OP_STORE);

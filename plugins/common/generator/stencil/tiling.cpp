@@ -96,7 +96,8 @@ public:
         cached_ = points * (load_.bytes_read + load_.bytes_written) < 0.5 * target.cache_bytes;
         try_shapes({}, 0);
         if (stencil.kernel.rank > 1 && !stencil.delicate) {
-            const int64_t most = std::min(most_pipelined_steps, std::ssize(stencil.axes[0].reach) - 1);
+            const int64_t most =
+                std::min(most_pipelined_steps, std::ssize(stencil.axes[0].reach) - 1);
             for (int64_t steps = 1; steps <= most; ++steps) {
                 pipelines_.emplace_back(stencil, steps);
             }
