@@ -50,6 +50,10 @@ std::vector<Offset> Tile::patch() const {
 }
 
 std::optional<std::string> Tile::interior_test() const {
+    // PoCL miscompiles two branches that both have barriers and end alike.
+    if (!has_ptx(function.target)) {
+        return std::nullopt;
+    }
     std::string test;
     for (std::uint32_t index = 0; index < stencil.kernel.rank; ++index) {
         const StencilAxis& axis = stencil.axes[index];
