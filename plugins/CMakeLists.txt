@@ -37,6 +37,8 @@ find_program(GANTRY_NVCC nvcc HINTS ENV CUDA_PATH ENV CUDA_HOME PATHS /usr/local
     PATH_SUFFIXES bin DOC "The nvcc that builds the CUDA plugin")
 if(GANTRY_NVCC AND NOT CMAKE_CROSSCOMPILING)
     gantry_build_plugin(cuda -DCMAKE_CUDA_COMPILER=${GANTRY_NVCC})
+elseif(GANTRY_CUDA_CMAKE_ARGS MATCHES "GANTRY_CUDA_NVCC=OFF")
+    gantry_build_plugin(cuda)
 else()
     message(STATUS "Skipping the CUDA plugin: nvcc was not found; set CUDA_HOME or GANTRY_NVCC")
 endif()

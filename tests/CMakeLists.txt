@@ -1,7 +1,7 @@
-find_package(doctest REQUIRED)
+gantry_dependency(doctest doctest/doctest.h)
 
 add_library(gantry_test_main STATIC main.cpp)
-target_link_libraries(gantry_test_main PUBLIC doctest::doctest)
+target_link_libraries(gantry_test_main PUBLIC deps::doctest)
 target_include_directories(gantry_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(gantry_test_main PUBLIC
     DOCTEST_CONFIG_SUPER_FAST_ASSERTS

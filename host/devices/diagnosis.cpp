@@ -1,21 +1,11 @@
 #include "devices/diagnosis.hpp"
 
-#include <nlohmann/json.hpp>
-
+#include "base/json_output.hpp"
 #include "base/path.hpp"
 #include "devices/trial.hpp"
 
 namespace gantry {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-// Drivers and file systems may hand over bytes that are not UTF-8.
-std::string printed(const Json& value) {
-    return value.dump(2, ' ', false, Json::error_handler_t::replace);
-}
-
-Json or_null(const std::string& words) { return words.empty() ? Json() : Json(words); }
 
 Json paths_json(const std::vector<std::filesystem::path>& paths) {
     Json list = Json::array();
@@ -206,9 +196,11 @@ std::string devices_json(const Registry& registry) {
             skipped.push_back({{"plugin", name}, {"reason", reason}});
         }
     }
-    return printed({{"devices", devices}, {"skipped", skipped}});
+    return json_text({{"devices", devices}, {"skipped", skipped}}, 2);
 }
 
-std::string diagnosis_json(const Registry& registry) { return printed(Diagnosis(registry).take()); }
+std::string diagnosis_json(const Registry& registry) {
+    return json_text(Diagnosis(registry).take(), 2);
+}
 
 }  // namespace gantry

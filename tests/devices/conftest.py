@@ -1,5 +1,5 @@
 import pytest
-from faking import Workshop
+from devices.faking import Workshop
 
 
 @pytest.fixture

@@ -104,7 +104,9 @@ class Workshop:
         command = [cc, "-shared", "-fPIC", "-s", "-w", "-o", built, "-x", "c", "-", "-x", "none"]
         command += [f"-I{HERE / 'fakes'}", f"-I{ROOT / 'plugin-api' / 'include'}", *flags]
         command += [] if WINDOWS else [f"-Wl,-soname,{name}", "-Wl,--no-as-needed"]
-        subprocess.run([*command, *(link.path for link in links)], input=source.encode(), check=True)
+        subprocess.run(
+            [*command, *(link.path for link in links)], input=source.encode(), check=True
+        )
         fake.path.parent.mkdir(parents=True, exist_ok=True)
         built.rename(fake.path)
         return fake

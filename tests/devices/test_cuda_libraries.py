@@ -1,4 +1,4 @@
-"""The real CUDA plugin, with NVIDIA's own cudart where that can show a fault, and fakes elsewhere."""
+"""The real CUDA plugin, with NVIDIA's own cudart where that can show a fault, and else fakes."""
 
 import json
 import re
@@ -6,7 +6,19 @@ import shutil
 from pathlib import Path
 
 import pytest
-from faking import BUILD, SUFFIX, WINDOWS, library_of, library_path, linux_only, native, objdump, reasons, verdict_on, windows_only
+from devices.faking import (
+    BUILD,
+    SUFFIX,
+    WINDOWS,
+    library_of,
+    library_path,
+    linux_only,
+    native,
+    objdump,
+    reasons,
+    verdict_on,
+    windows_only,
+)
 
 PLUGIN = BUILD / "lib" / "gantry" / f"gantry_cuda13{SUFFIX}"
 pytestmark = pytest.mark.skipif(not PLUGIN.exists(), reason="the CUDA 13 plugin is not built")
@@ -48,7 +60,9 @@ def fake_driver(shop, version=13000, start="return 0", capability=(9, 0), **bodi
         cuCtxSetCurrent cuModuleLoadData cuModuleUnload cuModuleGetFunction cuFuncSetAttribute
         cuLaunchKernel""".split()
     # Attributes 75 and 76 are the compute capability, and 20 is the compute mode.
-    attribute = f"which == 75 ? {capability[0]} : which == 76 ? {capability[1]} : which == 20 ? 0 : 1024"
+    attribute = (
+        f"which == 75 ? {capability[0]} : which == 76 ? {capability[1]} : which == 20 ? 0 : 1024"
+    )
     bodies = {
         "cuDriverGetVersion": f"(int* version) {{ *version = {version}; return 0; }}",
         "cuInit": f"() {{ {start}; }}",
@@ -246,7 +260,9 @@ def test_the_real_link_stub(shop, toolkit):
 
 
 @pytest.mark.parametrize(("capability", "start"), [((9, 0), b"\x7fELF"), ((20, 0), b"//")])
-def test_nvrtc_finds_its_builtins_and_gives_ptx_only_to_a_newer_gpu(shop, toolkit, capability, start):
+def test_nvrtc_finds_its_builtins_and_gives_ptx_only_to_a_newer_gpu(
+    shop, toolkit, capability, start
+):
     (builtins,) = toolkit.glob("*builtins*")
     decoy = shop.library(f"driver/{builtins.name}")
     image = shop.folder / "image"

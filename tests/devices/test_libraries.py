@@ -4,7 +4,17 @@ import os
 import shutil
 
 import pytest
-from faking import WINDOWS, file_name, library_of, library_path, linux_only, native, reasons, verdict_on, windows_only
+from devices.faking import (
+    WINDOWS,
+    file_name,
+    library_of,
+    library_path,
+    linux_only,
+    native,
+    reasons,
+    verdict_on,
+    windows_only,
+)
 
 RUNTIME, COMPILER, BUILTINS, BLAS, DRIVER = (
     file_name(stem, 13) for stem in ("fakert", "fakertc", "fakebuiltins", "fakeblas", "fakedriver")
@@ -43,11 +53,14 @@ def toolkit(shop, folder, **options):
 
 def plugin_for(shop, linked, manifest=MANIFEST, **options):
     code = "IMPORT int fake_version(int*);"
-    return shop.plugin(manifest=manifest, code=code, links=[linked], **{"BOUND": "fake_version"} | options)
+    return shop.plugin(
+        manifest=manifest, code=code, links=[linked], **{"BOUND": "fake_version"} | options
+    )
 
 
 def asking_for(library):
-    return f'void* f; if (host->library_symbol(host->context, "{library}", "fake_work", &f, error)) return GANTRY_UNAVAILABLE'
+    call = f'host->library_symbol(host->context, "{library}", "fake_work", &found, error)'
+    return f"void* found; if ({call} != GANTRY_OK) return GANTRY_UNAVAILABLE"
 
 
 def on_path(*fakes):
@@ -270,7 +283,9 @@ def test_a_held_copy_of_a_dependency_is_not_bound_silently(shop, good):
 def test_the_proof_is_the_plugins_own_pointer(shop, good):
     other = shop.library(f"good/{file_name('other', 1)}", "EXPORT int other(int* v) { return 0; }")
     code = "IMPORT int fake_version(int*); IMPORT int other(int*);"
-    shop.plugin(manifest=MANIFEST, code=code, links=[good, other], BOUND="other", ON_OPEN="fake_version(0)")
+    shop.plugin(
+        manifest=MANIFEST, code=code, links=[good, other], BOUND="other", ON_OPEN="fake_version(0)"
+    )
     assert f"bound to {other} instead of {good}" in shop.doctor(env=on_path(good))["reason"]
 
 

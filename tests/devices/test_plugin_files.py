@@ -3,7 +3,17 @@
 import shutil
 
 import pytest
-from faking import BUILD, SUFFIX, device, exported_by, linux_only, native, needed_by, path_list, reasons
+from devices.faking import (
+    BUILD,
+    SUFFIX,
+    device,
+    exported_by,
+    linux_only,
+    native,
+    needed_by,
+    path_list,
+    reasons,
+)
 
 
 @pytest.mark.parametrize(
@@ -90,9 +100,7 @@ def test_the_first_good_plugin_of_a_name_wins(shop, gantry):
 
 @pytest.mark.parametrize("newest_is_usable", [True, False])
 def test_the_newest_usable_variant_serves(shop, newest_is_usable):
-    old = shop.plugin(
-        "fake12", {"name": "fake", "variant": 12}, [device("by 12")]
-    )
+    old = shop.plugin("fake12", {"name": "fake", "variant": 12}, [device("by 12")])
     too_old = {} if newest_is_usable else {"unusable_reason": '"too old"'}
     shop.plugin("fake13", {"name": "fake", "variant": 13}, [device("by 13", **too_old)])
     assert ("by 13" if newest_is_usable else "by 12") in reasons(shop.run("fake", "cpu"))
@@ -118,7 +126,11 @@ def test_a_plugin_that_needs_a_newer_cxx_runtime_is_named(shop):
     assert "GLIBCXX_9.9" in shop.doctor()["reason"]
 
 
-@pytest.mark.parametrize("plugin", sorted((BUILD / "lib" / "gantry").glob(f"gantry_*{SUFFIX}")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "plugin",
+    sorted((BUILD / "lib" / "gantry").glob(f"gantry_*{SUFFIX}")),
+    ids=lambda path: path.stem,
+)
 def test_each_built_in_plugin_carries_its_own_cxx_runtime(plugin):
     assert not [name for name in needed_by(plugin) if "stdc++" in name or "gcc_s" in name]
     assert exported_by(plugin) == ["gantry_plugin_entry"]
