@@ -13,6 +13,13 @@ using Rows = std::vector<Row>;
 constexpr char no_delimiter = '\n';
 
 bool is_text(std::string_view cell) { return !is_missing(cell) && !is_number(cell); }
+bool is_not_text(std::string_view cell) { return !is_text(cell); }
+// A row of units may follow the header, but "about 3" and "#DIV/0!" are mistakes in the data.
+bool is_no_unit(std::string_view cell) {
+    const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+    return is_missing(cell) || cell.find_first_of("0123456789#") != std::string_view::npos ||
+           std::ranges::none_of(cell, is_letter);
+}
 bool has_number(const Row& row) {
     return !row.comment && std::ranges::any_of(row.cells, is_number);
 }
@@ -104,26 +111,31 @@ public:
     [[nodiscard]] std::size_t width() const { return width_; }
 
     [[nodiscard]] bool is_sound_data(const Row& row) const {
-        return !row.comment && (!has_text(row) || (has_number(row) && lacks_odd_text(row)));
+        return has_number(row) && (!has_text(row) || in_numeric_columns(row, is_not_text));
     }
 
     // True of a row with a mistake too, which must be reported rather than taken for a title.
     [[nodiscard]] bool may_be_data(const Row& row, bool below_header) const {
-        return is_sound_data(row) ||
-               (has_number(row) && (below_header || row.cells.size() == width_)) ||
-               (!row.comment && below_header && lacks_odd_text(row));
+        if (row.comment || !has_text(row)) {
+            return !row.comment;
+        }
+        if (has_number(row)) {
+            return below_header || row.cells.size() == width_;
+        }
+        return below_header && in_numeric_columns(row, is_no_unit);
     }
 
     [[nodiscard]] bool may_be_header(const Row& row) const {
-        return std::ranges::none_of(row.cells, is_number) && row.cells.size() + 1 >= width_ &&
-               row.cells.size() <= width_ + 1 && filled_cells(row) >= (width_ + 1) / 2;
+        return has_text(row) && std::ranges::none_of(row.cells, is_number) &&
+               row.cells.size() + 1 >= width_ && row.cells.size() <= width_ + 1 &&
+               filled_cells(row) >= (width_ + 1) / 2;
     }
 
 private:
-    [[nodiscard]] bool lacks_odd_text(const Row& row) const {
+    [[nodiscard]] bool in_numeric_columns(const Row& row, bool (*holds)(std::string_view)) const {
         return row.cells.size() == width_ &&
-               std::ranges::none_of(numeric_columns_,
-                                    [&](std::size_t column) { return is_text(row.cells[column]); });
+               std::ranges::all_of(numeric_columns_,
+                                   [&](std::size_t column) { return holds(row.cells[column]); });
     }
 
     std::size_t width_ = 0;
@@ -137,7 +149,7 @@ Rows::const_iterator find_header(const Rows& rows, const DataPattern& pattern,
     const auto names_a_column = [&](const Row& row) {
         return std::ranges::any_of(columns, [&](const Column& column) {
             const auto* name = std::get_if<std::string>(&column);
-            return name != nullptr && std::ranges::count(row.cells, *name) > 0;
+            return name != nullptr && !cells_named(row, *name).empty();
         });
     };
     const auto merit = [&](const Row& row) {
@@ -145,11 +157,16 @@ Rows::const_iterator find_header(const Rows& rows, const DataPattern& pattern,
                           filled_cells(row));
     };
     auto best = rows.end();
+    bool interrupted = false;  // Of equals the first wins, unless it stands apart as a title.
     for (auto row = rows.begin(); row != rows.end() && row <= data; ++row) {
         // Names may be numbers, such as years, so even what looks like data may be the header.
         const bool eligible = names_a_column(*row) || (row < data && pattern.may_be_header(*row));
-        if (eligible && (best == rows.end() || merit(*row) > merit(*best))) {
+        if (eligible && (best == rows.end() || merit(*row) > merit(*best) ||
+                         (interrupted && merit(*row) == merit(*best)))) {
             best = row;
+            interrupted = false;
+        } else if (!eligible) {
+            interrupted = true;
         }
     }
     return best;
@@ -174,6 +191,17 @@ void refuse_split_decimals(const Row& above, const Row& data, const std::string&
 }
 
 }  // namespace
+
+std::vector<std::size_t> cells_named(const Row& header, const std::string& name) {
+    std::vector<std::size_t> exact;
+    std::vector<std::size_t> loose;
+    for (std::size_t i = 0; i < header.cells.size(); ++i) {
+        if (same_word(header.cells[i], name)) {
+            (header.cells[i] == name ? exact : loose).push_back(i);
+        }
+    }
+    return exact.empty() ? loose : exact;
+}
 
 TableLayout find_layout(std::string_view text, const TableOptions& options,
                         const std::string& name) {

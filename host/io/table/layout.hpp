@@ -13,6 +13,9 @@ struct TableLayout {
     Row header;                   // With no cells if there is none.
 };
 
+// The positions of that name: as it is spelled, or failing that in any case.
+std::vector<std::size_t> cells_named(const Row& header, const std::string& name);
+
 TableLayout find_layout(std::string_view text, const TableOptions& options,
                         const std::string& name);
 

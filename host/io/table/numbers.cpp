@@ -63,15 +63,15 @@ std::optional<double> parse_decorated(std::string_view rest, char decimal) {
     return value && negative ? -*value : value;
 }
 
-bool spelled(std::string_view cell, std::string_view word) {
+}  // namespace
+
+bool same_word(std::string_view cell, std::string_view word) {
     return cell.size() == word.size() && boost::iequals(cell, word, std::locale::classic());
 }
 
-}  // namespace
-
 bool is_missing(std::string_view cell) {
     static constexpr std::array marks = {"", "nan", "na", "n/a", "#n/a", "null", "none"};
-    return std::ranges::any_of(marks, [&](const char* mark) { return spelled(cell, mark); });
+    return std::ranges::any_of(marks, [&](const char* mark) { return same_word(cell, mark); });
 }
 
 std::optional<double> parse_number(std::string_view cell, char decimal) {
@@ -81,8 +81,8 @@ std::optional<double> parse_number(std::string_view cell, char decimal) {
     if (is_missing(cell)) {
         return std::numeric_limits<double>::quiet_NaN();
     }
-    if (spelled(cell, "true") || spelled(cell, "false")) {
-        return spelled(cell, "true") ? 1 : 0;
+    if (same_word(cell, "true") || same_word(cell, "false")) {
+        return same_word(cell, "true") ? 1 : 0;
     }
     return parse_decorated(cell, decimal);
 }

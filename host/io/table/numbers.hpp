@@ -6,6 +6,9 @@
 
 namespace gantry::io {
 
+// In any case.
+bool same_word(std::string_view cell, std::string_view word);
+
 // Whether the cell is empty or a mark such as NA.
 bool is_missing(std::string_view cell);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "base/nearest.hpp"
@@ -34,6 +35,7 @@ public:
         double* next = table.elements<double>().data();
         table.shape[0] = 0;
         RowReader reader(text_, layout_.delimiter);
+        Row last;
         for (Row row; reader.next(row);) {
             if (row.comment || row.line < layout_.first_line) {
                 continue;
@@ -49,7 +51,9 @@ public:
                 filled_[i] |= cell.size();
             }
             ++table.shape[0];
+            std::swap(last, row);
         }
+        refuse_totals(last, table);
         return table;
     }
 
@@ -92,14 +96,14 @@ private:
                    "\"; give its position, counted from 0");
         }
         const std::string place = text(name_, ':', layout_.header.line, ": ");
-        const auto count = std::ranges::count(titles, wanted);
-        if (count == 0) {
+        const std::vector<std::size_t> found = cells_named(layout_.header, wanted);
+        if (found.empty()) {
             refuse(place, "no column is named \"", wanted, "\"; ", suggestion(wanted, titles));
         }
-        if (count > 1) {
-            refuse(place, count, " columns are named \"", wanted, "\"; give its position");
+        if (found.size() > 1) {
+            refuse(place, found.size(), " columns are named \"", wanted, "\"; give its position");
         }
-        const std::size_t column = std::ranges::find(titles, wanted) - titles.begin();
+        const std::size_t column = found.front();
         if (column >= layout_.width || !title(layout_.width).empty() || names_too_few()) {
             refuse(place, "the header has ", titles.size(), " cells, but rows have ", layout_.width,
                    "; make them agree, or give positions in \"columns\"");
@@ -126,6 +130,28 @@ private:
             refuse(name_, ':', row.line, ": has ", row.cells.size(),
                    row.cells.size() == 1 ? " cell" : " cells", ", but other rows have ",
                    layout_.width, "; complete it, or remove it if it is a note");
+        }
+    }
+
+    // Its label is in a column that is not read, so it would pass for one more row of data.
+    void refuse_totals(const Row& last, const HostArray& table) const {
+        const auto is_label = [](std::string_view cell) {
+            return same_word(cell, "total") || same_word(cell, "sum") ||
+                   same_word(cell, "grand total");
+        };
+        if (table.shape[0] < 3 || std::ranges::none_of(last.cells, is_label)) {
+            return;
+        }
+        const std::span<double> cells = table.elements<double>();
+        for (std::size_t column = 0; column < columns_.size(); ++column) {
+            const double total = cells[cells.size() - columns_.size() + column];
+            double sum = 0;
+            for (std::size_t i = column; i + columns_.size() < cells.size(); i += columns_.size()) {
+                sum += std::isnan(cells[i]) ? 0 : cells[i];
+            }
+            if (std::abs(sum - total) < 1e-3 * std::abs(total)) {
+                refuse(name_, ':', last.line, ": holds the totals of the rows above; remove it");
+            }
         }
     }
 
