@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 X = {"x": np.linspace(0, 1, 1000, dtype=np.float32)}
-ENDLESS = "x = np.ones(100_000)\nfor t in range(10**9):\n    x = np.sort(x * 1.5 - 0.5)"
+ENDLESS = "x = np.ones(100_000)\nfor t in range(10**9):\n    x = np.sort(x * 1.5 - 0.5)\nprint(x)"
 
 
 def on_a_terminal(gantry, *arguments, **env):
@@ -174,6 +174,9 @@ def test_eight_runs_share_a_cache_that_can_be_cleared(gantry, usable_devices):
         pytest.skip("this machine has no usable opencl:cpu device")
     gantry.env["GANTRY_CACHE_DIR"] = str(gantry.folder / "cache")
     job = gantry.job("y = x * 7", X, ["y"], devices=["opencl:cpu"])
+    # The driver has a cache of its own, and with that warm only Gantry's is raced.
+    gantry("run", job)
+    gantry("cache", "clear")
     with ThreadPoolExecutor(8) as pool:
         results = list(pool.map(lambda _: gantry("run", job), range(8)))
     np.testing.assert_array_equal(results[0]["y"], X["x"] * 7)

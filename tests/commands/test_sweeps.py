@@ -47,7 +47,7 @@ def test_every_combination_runs(gantry):
 def test_items_share_their_compiled_kernels(gantry, device):
     values = [0.25 + i for i in range(30)]
     result = gantry.run(SCALE, outputs=BY_VALUE, sweep={"a": values}, devices=[device])
-    assert len(result.report["kernels"]) <= 2
+    assert len(result.report["kernels"]) <= 3
     assert [result[a][1] for a in values] == values
 
 

@@ -11,3 +11,6 @@ endfunction()
 
 gantry_fuzz_target(binary gantry_loader)
 gantry_fuzz_target(manifest gantry_loader)
+gantry_fuzz_target(job gantry_job)
+gantry_fuzz_target(npy gantry_io)
+gantry_fuzz_target(table gantry_io)

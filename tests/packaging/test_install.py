@@ -1,0 +1,117 @@
+"""The installed tree and the packages, used from outside the checkout."""
+
+import os
+import shutil
+import subprocess
+import tarfile
+
+import pytest
+from conftest import BUILD, ROOT
+from faking import exported_by, needed_by
+
+C_PRINTS = "0 1 4 6 4 1 0 peak 6\n"
+CPP_PRINTS = "5 13 longest 13\n10 26 longest 26\n20 52 longest 52\n"
+
+
+def call(*command, **env):
+    """Runs a command on the CPU, whose plugin starts soonest, and returns what it prints."""
+    env = {k: v for k, v in os.environ.items() if not k.startswith("GANTRY_")} | env
+    env["GANTRY_DEVICE"] = "cpu"
+    done = subprocess.run(list(map(str, command)), env=env, capture_output=True, text=True, cwd="/")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def runs_a_job(prefix, folder):
+    call(prefix / "bin/gantry", "init", folder)
+    printed = call(prefix / "bin/gantry", "run", folder / "job.json", "--set", "steps=2")
+    return printed == "peak = 100.0\n"
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """An installation that has been moved."""
+    folder = tmp_path_factory.mktemp("install")
+    call("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+def test_a_moved_tree_runs_and_knows_nothing_of_the_checkout(prefix, tmp_path):
+    assert runs_a_job(prefix, tmp_path)
+    assert str(ROOT) not in call(prefix / "bin/gantry", "doctor", "--json")
+    for path in [*prefix.glob("lib/cmake/*/*"), *prefix.glob("lib/pkgconfig/*")]:
+        assert str(ROOT) not in path.read_text()
+        assert "/first/" not in path.read_text()
+
+
+def test_the_host_links_only_system_libraries_and_exports_only_its_api(prefix):
+    system = {"libc", "libm", "ld-linux-x86-64"}
+
+    def needs(path):
+        return {name.split(".so")[0] for name in needed_by(prefix / path)}
+
+    assert needs("bin/gantry") <= system
+    assert needs("lib/libgantry.so") <= system | {"libpng16", "libz"}
+    exports = exported_by(prefix / "lib/libgantry.so")
+    assert "gantry_run" in exports
+    assert all(name.startswith("gantry_") for name in exports)
+
+
+@pytest.mark.parametrize(("name", "prints"), [("embed_c", C_PRINTS), ("embed_cpp", CPP_PRINTS)])
+def test_find_package(prefix, tmp_path, name, prints):
+    source = prefix / "share/gantry/examples" / name
+    call("cmake", "-S", source, "-B", tmp_path, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    call("cmake", "--build", tmp_path)
+    assert call(tmp_path / name) == prints
+
+
+def test_pkg_config(prefix, tmp_path):
+    flags = call(
+        "pkg-config", "--cflags", "--libs", "gantry", PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig"
+    )
+    source = prefix / "share/gantry/examples/embed_c/main.c"
+    strict = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
+    call("cc", *strict, source, "-o", tmp_path / "main", *flags.split())
+    assert call(tmp_path / "main", LD_LIBRARY_PATH=f"{prefix}/lib") == C_PRINTS
+
+
+@pytest.mark.parametrize("generator", ["TGZ", "DEB"])
+def test_packages_keep_the_gpu_plugins_apart(tmp_path, generator):
+    call("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", generator, "-B", tmp_path)
+    plugins = {}
+    for package in [*tmp_path.glob("*.tar.gz"), *tmp_path.glob("*.deb")]:
+        folder = tmp_path / "unpacked" / package.name
+        folder.mkdir(parents=True)
+        if generator == "DEB":
+            call("dpkg-deb", "--extract", package, folder)
+        else:
+            with tarfile.open(package) as archive:
+                archive.extractall(folder, filter="data")
+        (top,) = folder.iterdir()
+        (plugin,) = top.glob("lib/gantry/*")
+        plugins[plugin.name] = top
+    assert set(plugins) == {path.name for path in BUILD.glob("lib/gantry/*.so")}
+    assert runs_a_job(plugins["gantry_cpu.so"], tmp_path / "job")
+
+
+FETCHING_PROJECT = """
+cmake_minimum_required(VERSION 3.22)
+project(fetching LANGUAGES C)
+include(FetchContent)
+FetchContent_Declare(gantry GIT_REPOSITORY "{url}" GIT_TAG {commit})
+FetchContent_MakeAvailable(gantry)
+add_executable(main main.c)
+target_link_libraries(main PRIVATE gantry::gantry)
+"""
+
+
+@pytest.mark.slow
+def test_fetch_content(tmp_path):
+    commit = call("git", "-C", ROOT, "rev-parse", "HEAD").strip()
+    (tmp_path / "CMakeLists.txt").write_text(
+        FETCHING_PROJECT.format(url=ROOT.as_uri(), commit=commit)
+    )
+    shutil.copy(ROOT / "examples/embed_c/main.c", tmp_path)
+    call("cmake", "-S", tmp_path, "-B", tmp_path / "build", "-G", "Ninja")
+    call("cmake", "--build", tmp_path / "build", "--target", "main", "plugin_cpu")
+    assert call(tmp_path / "build/main") == C_PRINTS
