@@ -15,6 +15,11 @@ add_subdirectory(host)
 add_subdirectory(plugins)
 include(cmake/Install.cmake)
 
+if(NOT PROJECT_IS_TOP_LEVEL)
+    # A project that links the library needs the plugins too.
+    add_dependencies(gantry gantry_plugins)
+endif()
+
 if(GANTRY_BUILD_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -46,8 +46,17 @@ Shape raw_shape(const InputFile& file, const ArraySource& source) {
     return requested_shape(source, {file.size() / byte_size(*source.dtype)});
 }
 
-HostArray read_as_stored(const ArraySource& source, const std::string& name) {
+// A flag or a sweep may have put a file of another format under the job's settings.
+Format checked_format(const ArraySource& source) {
     const Format format = format_of(source.path);
+    if (format != Format::table && !source.table.columns.empty()) {
+        refuse(to_utf8(source.path), ": is not a table, so the job's \"columns\" cannot apply");
+    }
+    return format;
+}
+
+HostArray read_as_stored(const ArraySource& source, const std::string& name) {
+    const Format format = checked_format(source);
     if (format == Format::table) {
         return read_table(read_text_file(source.path, physical_memory_bytes() / 2), source.table,
                           to_utf8(source.path));
@@ -87,7 +96,7 @@ HostArray read_array(const ArraySource& source, const std::string& name) {
 }
 
 HostArray describe_array(const ArraySource& source, const std::string& name) {
-    const Format format = format_of(source.path);
+    const Format format = checked_format(source);
     if (format != Format::npy && format != Format::raw) {
         HostArray array = read_array(source, name);
         array.data = nullptr;

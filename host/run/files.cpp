@@ -59,7 +59,11 @@ HostArrays InputReader::read() {
     }
     in_parallel(entries.size(), file_threads, [&](std::size_t i) {
         auto& [name, array] = *entries[i];
-        array = io::read_array(item_.inputs.at(name), name);
+        try {
+            array = io::read_array(item_.inputs.at(name), name);
+        } catch (const Error& error) {
+            fail(error.fault(), "input ", name, ": ", error.what());
+        }
     });
     return arrays;
 }

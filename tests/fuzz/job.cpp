@@ -1,6 +1,6 @@
 #include "job/job.hpp"
 
-extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {  // NOLINT
     const std::string text(data, size);
     // A sweep's pattern could otherwise walk the whole disk.
     if (text.find("*/*") != std::string::npos) {

@@ -19,7 +19,7 @@ private:
 
 }  // namespace
 
-extern "C" int LLVMFuzzerTestOneInput(const std::byte* data, std::size_t size) {
+extern "C" int LLVMFuzzerTestOneInput(const std::byte* data, std::size_t size) {  // NOLINT
     Memory stream({data, size});
     try {
         gantry::io::read_npy(stream);

@@ -1,6 +1,6 @@
 #include "io/table/table.hpp"
 
-extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {  // NOLINT
     using gantry::io::TableOptions;
     for (const TableOptions& options :
          {TableOptions{}, TableOptions{.columns = {"a", std::int64_t{-1}}},

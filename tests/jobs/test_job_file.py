@@ -129,6 +129,12 @@ def test_comments_and_marks_are_accepted(gantry, encoding):
     assert run_text(gantry, text.encode(encoding), code=0).stdout == "y = 2\n"
 
 
+def test_a_flag_cannot_make_a_setting_count_for_nothing(gantry):
+    np.save(gantry.folder / "x.npy", [[1, 2]])
+    inputs = {"x": {"file": "x.csv", "columns": 0}}
+    assert '"columns"' in gantry.run("pass", inputs, flags=["--input", "x=x.npy"], code=2).stderr
+
+
 def test_params_are_python_values(gantry):
     params = {"a": 1, "b": 1.0, "c": True, "d": [[1, 2.5], []], "e": 2**64 - 1}
     result = gantry.run("print(a, b, c, d, e)", params=params)

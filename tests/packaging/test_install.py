@@ -112,6 +112,7 @@ def test_fetch_content(tmp_path):
         FETCHING_PROJECT.format(url=ROOT.as_uri(), commit=commit)
     )
     shutil.copy(ROOT / "examples/embed_c/main.c", tmp_path)
-    call("cmake", "-S", tmp_path, "-B", tmp_path / "build", "-G", "Ninja")
-    call("cmake", "--build", tmp_path / "build", "--target", "main", "plugin_cpu")
+    no_gpus = ["-DCMAKE_DISABLE_FIND_PACKAGE_OpenCL=ON", "-DGANTRY_NVCC=OFF"]
+    call("cmake", "-S", tmp_path, "-B", tmp_path / "build", "-G", "Ninja", *no_gpus)
+    call("cmake", "--build", tmp_path / "build", "--target", "main")
     assert call(tmp_path / "build/main") == C_PRINTS
