@@ -7,7 +7,7 @@ import pytest
 from differential.cases import INPUTS, inputs_of, lines_of
 from differential.oracle import TARGETS, run_gantry, run_numpy
 
-NUMBERS = ["True", "0", "7", "-3", "2**62", "-2**63", "2**64 - 1", "0.1", "-2.5", "1e300", "(1-2j)"]
+NUMBERS = ["True", "0", "7", "-3", "2**62", "-2**63", "2**63 + 9", "0.1", "-2.5", "1e300", "(1-2j)"]
 OPERATORS = "+ - * / // % ** & | ^ << >> == != < <= > >=".split()
 FORMATS = [
     "5",
@@ -48,7 +48,7 @@ PRINTED = {
         math.floor(-2.5), math.ceil(2.1), math.trunc(-2.9), math.floor(2**62 + 1), math.fabs(-1)
         math.sin(1), math.atan2(1, -1), math.hypot(3, 4), math.radians(30), math.degrees(1)
         math.isnan(1), math.isinf(-math.inf), math.isfinite(v[0]), math.factorial(20), math.gamma(5)
-        math.isqrt(2**64 - 1), math.isqrt(15), math.erf(0.5), math.log10(1000), math.pow(2, 3)
+        math.isqrt(0xFFFFFFFFFFFFFFFF), math.isqrt(15), math.erf(0.5), math.log10(1000), math.pow(2, 3)
     """,
     "arrays": "\n".join(f"{name}, [{name}]" for name in INPUTS)
     + """
@@ -95,7 +95,7 @@ def test_arithmetic():
         value = value_in_python(f"({a}) {operator} ({b})")
         is_too_large = isinstance(value, int) and not -(2**63) <= value < 2**64
         if value is not None and not is_too_large and not (operator == "**" and "j" in str(value)):
-            cases.append(f"({a}) {operator} ({b})".replace("2**64 - 1", str(2**64 - 1)))
+            cases.append(f"({a}) {operator} ({b})")
     cases += ["(1-2j) ** 3", "(1-2j) ** -2", "(-8) ** 0.5", "2 ** 1j"]
     assert_prints_alike([f"{case!r}, {case}" for case in cases])
 

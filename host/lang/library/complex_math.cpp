@@ -13,9 +13,6 @@ namespace real = library;
 // Whole exponents below this size are multiplied out, as in NumPy.
 constexpr double most_multiplications = 100;
 
-Parts times_i(const Parts& z) { return {-z.im, z.re}; }
-Parts over_i(const Parts& z) { return {z.im, -z.re}; }
-
 bool is_single(const Term& x) { return x.type() == DType::float32; }
 
 // A product in which a zero factor beats an infinite or unknown one.
@@ -170,11 +167,11 @@ Parts tanh(const Parts& z) {
                        where(z.im == 0, z.im, turn / size)});
 }
 
-Parts sin(const Parts& z) { return over_i(sinh(times_i(z))); }
+Parts sin(const Parts& z) { return swapped(sinh(swapped(z))); }
 
-Parts cos(const Parts& z) { return cosh(times_i(z)); }
+Parts cos(const Parts& z) { return cosh(over_i(z)); }
 
-Parts tan(const Parts& z) { return over_i(tanh(times_i(z))); }
+Parts tan(const Parts& z) { return swapped(tanh(swapped(z))); }
 
 Parts asin(const Parts& z) {
     const auto [below, above] = roots_beside_one(z);
@@ -191,7 +188,7 @@ Parts acos(const Parts& z) {
     return {where(z.re == 0, std::numbers::pi / 2, angle), -asin(z).im};
 }
 
-Parts asinh(const Parts& z) { return over_i(asin(times_i(z))); }
+Parts asinh(const Parts& z) { return swapped(asin(swapped(z))); }
 
 Parts acosh(const Parts& z) {
     const Parts angle = acos(z);
@@ -211,7 +208,7 @@ Parts atanh(const Parts& z) {
     return {where(x == 0, z.re, copy_sign(result.re, z.re)), result.im};
 }
 
-Parts atan(const Parts& z) { return over_i(atanh(times_i(z))); }
+Parts atan(const Parts& z) { return swapped(atanh(swapped(z))); }
 
 Parts minimum(const Parts& a, const Parts& b) { return where(is_nan(a) | less_equal(a, b), a, b); }
 

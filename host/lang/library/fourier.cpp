@@ -14,9 +14,6 @@ constexpr int radices[] = {8, 4, 2, 3, 5, 7, 11, 13};
 
 using Lines = std::vector<Parts>;
 
-Parts over_i(const Parts& z) { return {z.im, -z.re}; }
-Parts swapped(const Parts& z) { return {z.im, z.re}; }
-
 Parts reshaped(const Parts& z, const Shape& shape) {
     return z.map([&](const Term& part) { return part.reshape(shape); });
 }

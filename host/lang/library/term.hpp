@@ -135,6 +135,8 @@ Parts operator*(const Parts& a, const Parts& b);
 Parts operator-(const Parts& a);
 Parts where(const Term& condition, const Parts& b, const Parts& c);
 Parts conjugate(const Parts& a);
+inline Parts over_i(const Parts& z) { return {z.im, -z.re}; }
+inline Parts swapped(const Parts& z) { return {z.im, z.re}; }
 Parts concatenate(const std::vector<Parts>& pieces, int axis);
 Parts stack(const std::vector<Parts>& pieces, int axis);
 

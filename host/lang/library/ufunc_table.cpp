@@ -23,7 +23,7 @@ Parts each_part(const Parts& z) {
 }
 
 template <Ufunc::Binary function>
-Term swapped(const Term& a, const Term& b) {
+Term with_operands_swapped(const Term& a, const Term& b) {
     return function(b, a);
 }
 
@@ -81,8 +81,9 @@ constexpr Ufunc ufuncs[] = {
           [](const Parts& a, const Parts& b) { return Parts{~complex::equal(a, b)}; }},
          {"np.less", Rule::comparison, less, compared<complex::less>},
          {"np.less_equal", Rule::comparison, less_equal, compared<complex::less_equal>},
-         {"np.greater", Rule::comparison, swapped<less>, compared<complex::less, true>},
-         {"np.greater_equal", Rule::comparison, swapped<less_equal>,
+         {"np.greater", Rule::comparison, with_operands_swapped<less>,
+          compared<complex::less, true>},
+         {"np.greater_equal", Rule::comparison, with_operands_swapped<less_equal>,
           compared<complex::less_equal, true>},
          {"np.isnan", Rule::same, is_nan, [](const Parts& z) { return Parts{complex::is_nan(z)}; }},
          {"np.isinf", Rule::same, is_infinite,

@@ -73,7 +73,7 @@ Value transpose(const Call& call, const Value& axes) {
     return permuted(array, order);
 }
 
-Array swapped(const Array& array, std::int64_t first, std::int64_t second) {
+Array with_axes_swapped(const Array& array, std::int64_t first, std::int64_t second) {
     std::vector<int> order = every_axis(array);
     std::swap(order[checked_axis(first, array.rank())], order[checked_axis(second, array.rank())]);
     return permuted(array, order);
@@ -227,9 +227,10 @@ void define_views(Registry& r) {
         return transpose(c, c.rest().empty() ? Value() : spread_argument(c));
     });
     r.function("np.matrix_transpose", "x",
-               [](const Call& c) { return swapped(c.array("x"), -1, -2); });
+               [](const Call& c) { return with_axes_swapped(c.array("x"), -1, -2); });
     r.function("np.swapaxes array.swapaxes", "a axis1 axis2", [](const Call& c) {
-        return swapped(c.array("a"), to_integer(c[1], "axis1"), to_integer(c[2], "axis2"));
+        return with_axes_swapped(c.array("a"), to_integer(c[1], "axis1"),
+                                 to_integer(c[2], "axis2"));
     });
     r.function("np.moveaxis", "a source destination", move_axes);
     r.function("np.squeeze array.squeeze", "a axis?", squeeze);
