@@ -88,7 +88,7 @@ def program_for(case, agrees):
 def check(cases, agrees, target):
     """Each case must be one that NumPy accepts."""
     programs = [program_for(case, agrees) for case in cases]
-    assert [case for case, program in zip(cases, programs, strict=True) if not program] == []
+    assert all(programs), f"NumPy rejects {cases[programs.index(None)]}"
     assert_agree(programs, target)
 
 
@@ -98,7 +98,8 @@ def check_or_refuse(cases, agrees, target):
     rejected = [case for case, program in zip(cases, programs, strict=True) if not program]
     assert_agree([program for program in programs if program], target)
     sample = rejected[:: len(rejected) // 12 + 1]
-    assert [case for case in sample if not is_refused(case, inputs_of(case))] == []
+    accepted = [case for case in sample if not is_refused(case, inputs_of(case))]
+    assert not accepted, f"NumPy rejects these, but Gantry does not: {accepted}"
 
 
 def lines_of(table):

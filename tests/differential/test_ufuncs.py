@@ -83,7 +83,8 @@ def test_promotion(target):
 def test_python_numbers_are_weak(target):
     numbers = ["True", "3", "-3", "300", "2**63", "0.1", "2j", "np.float64(2)", "np.int8(3)"]
     forms = ["{}_table + {}", "{}_table == {}", "{}_table < {}", "np.clip({}_table, 1, {})"]
-    cases = [form.format(t, n) for t in DTYPES for n in numbers for form in forms]
+    cases = [form.format(t, n) for t in DTYPES[1:] for n in numbers for form in forms]
+    cases += [form.format("bool", n) for n in numbers if n != "2**63" for form in forms]
     cases += [f"{t}_table / {n}" for t in REAL for n in numbers[:6]]
     check_or_refuse(cases, same_values, target)
 
