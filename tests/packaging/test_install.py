@@ -75,6 +75,14 @@ def test_pkg_config(prefix, tmp_path):
     assert call(tmp_path / "main", LD_LIBRARY_PATH=f"{prefix}/lib") == C_PRINTS
 
 
+def test_the_program_in_the_docs(prefix, tmp_path):
+    source = (ROOT / "docs/embedding.md").read_text().split("```cpp")[1].split("```")[0]
+    (tmp_path / "main.cpp").write_text(source)
+    flags = [f"-I{prefix}/include", f"-I{prefix}/include/gantry", f"-L{prefix}/lib", "-lgantry"]
+    call("c++", "-std=c++17", tmp_path / "main.cpp", "-o", tmp_path / "main", *flags)
+    assert call(tmp_path / "main", LD_LIBRARY_PATH=f"{prefix}/lib") == "7\n"
+
+
 @pytest.mark.parametrize("generator", ["TGZ", "DEB"])
 def test_packages_keep_the_gpu_plugins_apart(tmp_path, generator):
     call("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", generator, "-B", tmp_path)
