@@ -190,9 +190,11 @@ void write_npz(Draft& draft, const std::vector<NamedArray>& arrays) {
     info.tmz_date.tm_year = 1980;
     constexpr uLong utf8_names = 1 << 11;
     for (const auto& [name, array] : arrays) {
+        // Level 0 copies whole blocks, where a stored member would be copied byte by byte.
         check(zipOpenNewFileInZip4_64(archive.get(), text(name, member_ending).c_str(), &info,
-                                      nullptr, 0, nullptr, 0, nullptr, /*method=*/0, /*level=*/0,
-                                      /*raw=*/0, 0, 0, 0, nullptr, 0, 0, utf8_names, /*zip64=*/1));
+                                      nullptr, 0, nullptr, 0, nullptr, Z_DEFLATED, /*level=*/0,
+                                      /*raw=*/0, -MAX_WBITS, MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY,
+                                      nullptr, 0, 0, utf8_names, /*zip64=*/1));
         const std::string header = npy_header(*array);
         append(std::as_bytes(std::span(header)));
         append(array->elements<const std::byte>());

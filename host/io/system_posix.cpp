@@ -36,7 +36,8 @@ SystemFile SystemFile::create(const std::filesystem::path& path) {
     constexpr int flags = O_WRONLY | O_CLOEXEC;
     constexpr mode_t mode = 0666;
     // Network file systems have no unnamed files, and naming one later takes /proc.
-    if (access(descriptors, F_OK) == 0) {
+    static const bool has_proc = access(descriptors, F_OK) == 0;
+    if (has_proc) {
         const int unnamed = ::open(path.parent_path().c_str(), flags | O_TMPFILE, mode);
         if (unnamed >= 0) {
             return SystemFile(unnamed);

@@ -18,7 +18,6 @@ struct FileToWrite {
 // Nothing is published if `last_check` throws.
 void write_files(const std::vector<FileToWrite>& files, Monitor& monitor,
                  const std::function<void()>& last_check) {
-    constexpr std::int64_t worth_a_thread = 256 << 10;
     const Monitor::Timer timer(monitor, Phase::write);
     std::size_t large_files = 0;
     for (const FileToWrite& file : files) {
@@ -37,7 +36,14 @@ void write_files(const std::vector<FileToWrite>& files, Monitor& monitor,
 }  // namespace
 
 InputReader::InputReader(const Item& item, Monitor& monitor) : item_(item), monitor_(monitor) {
-    if (!item.inputs.empty()) {
+    std::uintmax_t bytes = 0;
+    for (const auto& input : item.inputs) {
+        std::error_code missing;
+        const std::uintmax_t size = file_size(input.second.path, missing);
+        bytes += missing ? 0 : size;
+    }
+    threaded_ = bytes >= worth_a_thread;
+    if (threaded_) {
         reading_ = std::async(std::launch::async, &InputReader::read, this);
     }
 }
@@ -57,7 +63,7 @@ HostArrays InputReader::read() {
     for (const auto& input : item_.inputs) {
         entries.push_back(&*arrays.try_emplace(input.first).first);
     }
-    in_parallel(entries.size(), file_threads, [&](std::size_t i) {
+    in_parallel(entries.size(), threaded_ ? file_threads : 1, [&](std::size_t i) {
         auto& [name, array] = *entries[i];
         try {
             array = io::read_array(item_.inputs.at(name), name);

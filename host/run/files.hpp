@@ -10,9 +10,12 @@ namespace gantry {
 
 using HostArrays = std::map<std::string, HostArray>;
 
+// Fewer bytes are read or written in less time than it takes to hand them to another thread.
+constexpr std::int64_t worth_a_thread = 32 << 10;
+
 class InputReader {
 public:
-    // Starts reading at once.
+    // Starts reading at once, unless there is little to read.
     InputReader(const Item& item, Monitor& monitor);
 
     // Keeps no copy, so that the device may adopt the memory. A later call reads the files again.
@@ -23,6 +26,7 @@ private:
 
     const Item& item_;
     Monitor& monitor_;
+    bool threaded_ = false;
     std::future<HostArrays> reading_;
 };
 

@@ -14,6 +14,16 @@ struct Flight {
     Flight(const Setup& setup, Item wanted, OutputPaths& paths, Monitor& monitor)
         : item(std::move(wanted)), task(setup, item, paths, monitor) {}
 
+    [[nodiscard]] std::int64_t output_bytes() const {
+        std::int64_t bytes = 0;
+        if (results) {
+            for (const auto& output : results->on_host) {
+                bytes += output.second.bytes();
+            }
+        }
+        return bytes;
+    }
+
     Item item;
     Task task;
     ItemOutcome outcome;
@@ -45,7 +55,13 @@ public:
                 landing->landing.get();
             }
             landing = std::move(flight);
-            landing->landing = std::async(std::launch::async, &Sweep::land, this, landing.get());
+            if (landing->output_bytes() < worth_a_thread) {
+                land(landing.get());
+                landing = nullptr;
+            } else {
+                landing->landing =
+                    std::async(std::launch::async, &Sweep::land, this, landing.get());
+            }
         }
         if (landing) {
             landing->landing.get();

@@ -51,6 +51,14 @@ def test_items_share_their_compiled_kernels(gantry, device):
     assert [result[a][1] for a in values] == values
 
 
+def test_large_items_are_read_and_written_alongside(gantry, device):
+    for i in range(6):
+        np.save(gantry.folder / f"in{i}.npy", np.full(200_000, i))
+    job = {"outputs": {"u": "out/{index}.npy"}, "sweep": {"u": "in*.npy"}, "devices": [device]}
+    result = gantry.run("u += 1", **job)
+    assert [np.unique(result[i]).tolist() for i in range(6)] == [[i + 1] for i in range(6)]
+
+
 def test_colliding_paths_are_refused_before_anything_runs(gantry):
     result = gantry.run(SCALE, outputs=BY_VALUE, sweep={"a": [1, 2], "b": [1, 2]}, code=2)
     assert "items 0 and 1 would both write" in result.stderr
