@@ -4,7 +4,6 @@ import itertools
 import re
 
 import numpy as np
-
 from differential.oracle import Program, assert_agree, is_refused, run_numpy
 
 DTYPES = ["bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"]

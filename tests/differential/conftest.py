@@ -1,12 +1,13 @@
 import pytest
-
 from differential.oracle import TARGETS
 
 
 def pytest_generate_tests(metafunc):
     """Repeats a test that takes `target` on each of those that its `on` mark names."""
     if "target" in metafunc.fixturenames:
-        metafunc.parametrize("target", metafunc.definition.get_closest_marker("on").args, indirect=True)
+        metafunc.parametrize(
+            "target", metafunc.definition.get_closest_marker("on").args, indirect=True
+        )
 
 
 def pytest_configure(config):

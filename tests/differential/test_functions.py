@@ -1,7 +1,6 @@
 """A table of cases for each function. The inputs are those of cases.py."""
 
 import pytest
-
 from differential.cases import DTYPES, check, lines_of
 from differential.oracle import reordered, same_values
 
@@ -64,7 +63,8 @@ EXACT = {
     "views": """
         m.reshape(-1), m.reshape(2, -1, 3), np.reshape(m.T, (3, 8)), one.reshape(1, 1)
         m.reshape((8, 3), order="F"), none.reshape(3, 0, 2), z[:, ::2].reshape(-1, 2)
-        x = m.copy(); x.reshape(3, 8)[1] = 0; x.T.reshape(-1)[:] = 1; x[:, ::2].reshape(-1)[0] = 2; x
+        x = m.copy(); x.reshape(3, 8)[1] = 0; x.T.reshape(-1)[:] = 1; x
+        x = m.copy(); x[:, ::2].reshape(-1)[0] = 2; x
         x = m.copy(); x.ravel()[0] = 0; x.flatten()[1] = 0; x[:, ::2].ravel()[1] = 0; x
         cube.ravel(), cube.T.ravel(), cube.flatten("F"), np.ravel(one), np.ravel(cube[::-1], "F")
         cube.T, cube.transpose(1, 0, 2), np.transpose(cube, (-1, 0, 1)), cube.transpose(), cube.mT
@@ -111,6 +111,7 @@ EXACT = {
         mask.argmax(1), mask.argmin(), z.argmax(), z.argmin(0), np.argmax(m, keepdims=True)
         mask.any(), mask.all(0), np.any(gaps, 1), none.all(), none.any(0), np.all(z, where=mask)
         np.count_nonzero(ints), np.count_nonzero(mask, axis=1, keepdims=True), np.count_nonzero(z)
+        max(long), min(gaps.ravel()), max(gaps.ravel()[3:]), any(long > 9), all(long), sum(ints.ravel())
         ints.sum(), ints.sum(0, dtype=np.int8), ints.prod(1), mask.sum(), mask.sum(0, bool)
         none.sum(0), none.prod(), ints.sum(()), ints.sum(initial=5, where=mask), np.sum([])
         x = np.zeros(6, int); ints.sum(0, out=x); x
@@ -153,6 +154,7 @@ REORDERED = {
         m.prod(0), z.prod(), z.prod(0), np.prod(z[:0], 0), f.sum(dtype=np.float64), m.prod(where=mask)
         m.mean(), ints.mean(0), z.mean(1), f.mean(), mask.mean(), none.mean(0), f.mean(dtype=float)
         m.var(), ints.std(0), z.var(1, ddof=1), f.std(keepdims=True), v.var(ddof=7), one.std()
+        m.mean(where=mask), z.var(1, where=mask), f.std(0, ddof=1, where=f > -1), sum(big), sum(long > 0)
         np.average(m), np.average(m, 1, abs(v[:6])), np.average(ints, weights=abs(m))
         np.linalg.norm(cube), np.linalg.norm(z, axis=1), np.linalg.norm(k, 1), np.linalg.norm(w, 3)
         np.linalg.norm(v, np.inf), np.linalg.norm(k, 0), np.linalg.norm(m, -np.inf, 0, True)

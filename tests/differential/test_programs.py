@@ -1,11 +1,10 @@
-"""Whole programs: those in programs/, random ones, and faults that other array compilers have had."""
+"""Whole programs: those in programs/, random ones, and faults that other compilers have had."""
 
 import re
 from pathlib import Path
 
 import numpy as np
 import pytest
-
 from differential.oracle import Program, assert_agree, reordered, same_values
 from differential.random_programs import random_program
 

@@ -3,7 +3,6 @@
 import itertools
 
 import pytest
-
 from differential.cases import INPUTS, inputs_of, lines_of
 from differential.oracle import TARGETS, run_gantry, run_numpy
 

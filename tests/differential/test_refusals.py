@@ -1,9 +1,9 @@
 """What is outside the subset, or wrong, is refused with its place and what to write instead."""
 
 import pytest
-
 from differential.cases import inputs_of, lines_of
-from differential.oracle import ROOT, TARGETS, run_gantry
+from differential.oracle import TARGETS, run_gantry
+from differential.random_calls import functions_in_the_manual, outcome, random_calls
 
 # Each line is a program, and a part of the message that it must get.
 REFUSALS = """
@@ -102,8 +102,13 @@ def test_an_unknown_function_is_refused_before_anything_runs():
 
 
 def test_every_function_in_the_manual_is_accepted():
-    manual = (ROOT / "docs" / "language.md").read_text(encoding="utf-8")
-    table = manual.split("| Functions of `np` |")[1].split("\n\n")[0]
-    names = " ".join(table.split("`")[1::2]).split()
-    process, _ = run_gantry("\n".join(f"f = np.{name}" for name in names), {}, [], TARGETS["cpu"])
+    names = functions_in_the_manual()
+    process, _ = run_gantry("\n".join(f"f = {name}" for name in names), {}, [], TARGETS["cpu"])
     assert (len(names) > 200, process.returncode) == (True, 0), process.stderr
+
+
+def test_any_call_agrees_with_numpy_or_is_refused():
+    outcomes = {call: outcome(call) for call in random_calls(range(300))}
+    wrong = {c: o for c, o in outcomes.items() if o not in ("agrees", "refused", "lenient")}
+    assert wrong == {}
+    assert list(outcomes.values()).count("agrees") > 30

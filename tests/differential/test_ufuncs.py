@@ -3,7 +3,6 @@
 import itertools
 
 import pytest
-
 from differential.cases import DTYPES, check, check_or_refuse, lines_of
 from differential.oracle import few_ulps, same_bits, same_values
 

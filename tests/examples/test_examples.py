@@ -52,7 +52,9 @@ def test_agrees_with_numpy(gantry, capsys, name):
     assert result.stdout == capsys.readouterr().out
     for output, values in [*((o, expected[o]) for o in job["outputs"]), *enumerate(saved)]:
         tolerance = 1e-5 if values.dtype == np.float32 else 1e-12
-        np.testing.assert_allclose(result[output], values, 0, tolerance * abs(values).max(), strict=True)
+        np.testing.assert_allclose(
+            result[output], values, 0, tolerance * abs(values).max(), strict=True
+        )
 
 
 def test_monte_carlo_finds_the_formulas_price(gantry):

@@ -4,6 +4,7 @@
 
 #include "lang/library/library.hpp"
 #include "lang/library/numbers.hpp"
+#include "lang/library/real_math.hpp"
 #include "lang/library/sequences.hpp"
 #include "lang/library/ufunc.hpp"
 #include "lang/printing/format_spec.hpp"
@@ -129,7 +130,26 @@ Value better_of(const Value& best, const Value& next, bool greatest) {
     return truth(is_better) ? next : best;
 }
 
+// Null unless it is a real array that is too long to go through one item at a time.
+const Array* long_array(const Value& items) {
+    constexpr std::int64_t most_single_steps = 16;
+    const auto* array = items.as<Array>();
+    const bool is_long = array != nullptr && array->rank() > 0 && !is_complex(array->dtype()) &&
+                         array->shape()[0] > most_single_steps;
+    return is_long ? array : nullptr;
+}
+
+// No comparison with NaN holds, so it wins only if it comes first.
+Array best_element(const Term& values, bool greatest) {
+    return Array::or_scalar(where(is_nan(values), values.at(0, 0), values)
+                                .reduce(greatest ? GANTRY_COMBINE_MAX : GANTRY_COMBINE_MIN, 0));
+}
+
 Value best_of(const Call& call, bool greatest) {
+    const Array* array = call.rest().size() == 1 ? long_array(call.rest()[0]) : nullptr;
+    if (array != nullptr && array->rank() == 1) {
+        return best_element(array->read(), greatest);
+    }
     const Values items = call.rest().size() == 1 ? unpack(call.rest()[0]) : call.rest();
     if (items.empty()) {
         refuse(call.function(), " needs at least one item");
@@ -137,19 +157,35 @@ Value best_of(const Call& call, bool greatest) {
     Value best = items[0];
     for (std::size_t k = 1; k < items.size(); ++k) {
         best = better_of(best, items[k], greatest);
+        session().compute_if_backed_up();
     }
     return best;
 }
 
 Value sum(const Call& call) {
     Value total = call.given("start") ? call["start"] : Value::integer(0);
+    if (const Array* array = long_array(call[0]); array != nullptr && !call.given("start")) {
+        const Term items = Parts::of(*array, result_type({total, call[0]})).re;
+        return Array::or_scalar(items.reduce(GANTRY_COMBINE_SUM, 0));
+    }
     for (const Value& item : unpack(call[0])) {
         total = binary(Op::add, total, item);
+        session().compute_if_backed_up();
     }
     return total;
 }
 
-Value absolute(const Call& call) {
+// `any` looks for a true item, and `all` for a false one.
+bool holds_item(const Value& items, bool wanted) {
+    if (const Array* array = long_array(items); array != nullptr && array->rank() == 1) {
+        const Term truths = is_nonzero(Parts::of(*array));
+        return truth(Array((wanted ? truths : ~truths).reduce(GANTRY_COMBINE_MAX, 0)));
+    }
+    return std::ranges::any_of(unpack(items),
+                               [&](const Value& item) { return truth(item) == wanted; });
+}
+
+Value size_of(const Call& call) {
     if (call[0].is<Array>()) {
         return ufunc("np.abs", call[0]);
     }
@@ -248,17 +284,15 @@ void define_builtins(Registry& r) {
     r.function("enumerate", "iterable start?", enumerate);
     r.function("reversed", "sequence", reversed);
     r.function("len", "sequence", length);
-    r.function("abs", "x", absolute);
+    r.function("abs", "x", size_of);
     r.function("round", "number ndigits?", round);
     r.function("min", "...", [](const Call& call) { return best_of(call, false); });
     r.function("max", "...", [](const Call& call) { return best_of(call, true); });
     r.function("sum", "iterable start?", sum);
-    r.function("any", "iterable", [](const Call& c) {
-        return Value::boolean(std::ranges::any_of(unpack(c[0]), truth));
-    });
-    r.function("all", "iterable", [](const Call& c) {
-        return Value::boolean(std::ranges::all_of(unpack(c[0]), truth));
-    });
+    r.function("any", "iterable",
+               [](const Call& c) { return Value::boolean(holds_item(c[0], true)); });
+    r.function("all", "iterable",
+               [](const Call& c) { return Value::boolean(!holds_item(c[0], false)); });
     r.function("pow", "base exp", [](const Call& c) { return binary(Op::power, c[0], c[1]); });
     r.function("divmod", "a b", [](const Call& c) {
         return Value::tuple({binary(Op::floor_divide, c[0], c[1]), binary(Op::modulo, c[0], c[1])});

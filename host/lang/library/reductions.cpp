@@ -29,17 +29,6 @@ std::vector<int> axes_of(const Call& call, int rank) {
     refuse(call.function(), " has no answer for an empty axis; test .size first");
 }
 
-Parts masked(const Call& call, gantry_combine combine, const Parts& values) {
-    if (!call.given("where")) {
-        return values;
-    }
-    const Array mask = call.array("where");
-    require_cast_within_kind(mask.dtype(), DType::boolean, "'where'");
-    const Term identity = identity_of(combine, values.re.type());
-    return where(Term(mask.read()).broadcast(values.shape()), values,
-                 {identity, values.is_complex() ? identity.filled(0) : Term()});
-}
-
 Value reduce(const Call& call, gantry_combine combine, const Array& array, DType type) {
     const Axes axes(call, array);
     Parts result = axes.reduce(combine, masked(call, combine, Parts::of(array, type)));
@@ -149,6 +138,17 @@ Parts Axes::reduce_in_pairs(gantry_combine combine, Parts values) const {
 Array Axes::finish(const Parts& reduced) const {
     return reduced.map([&](const Term& part) { return part.reshape(result_shape_); })
         .array_or_scalar();
+}
+
+Parts masked(const Call& call, gantry_combine combine, const Parts& values) {
+    if (!call.given("where")) {
+        return values;
+    }
+    const Array mask = call.array("where");
+    require_cast_within_kind(mask.dtype(), DType::boolean, "'where'");
+    const Term identity = identity_of(combine, values.re.type());
+    return where(Term(mask.read()).broadcast(values.shape()), values,
+                 {identity, values.is_complex() ? identity.filled(0) : Term()});
 }
 
 Parts combined(gantry_combine combine, const Parts& a, const Parts& b) {

@@ -27,6 +27,8 @@ private:
     Shape result_shape_;
 };
 
+// With the elements that the argument `where` leaves out made to change nothing.
+Parts masked(const Call& call, gantry_combine combine, const Parts& values);
 // The same combining of two values that a reduction does. For bools, SUM is "or".
 Parts combined(gantry_combine combine, const Parts& a, const Parts& b);
 // The value that changes nothing when it is combined.

@@ -13,16 +13,22 @@
 namespace gantry::lang::library {
 namespace {
 
-// NumPy divides in double precision, which matters once a float32 cannot hold the count.
-Parts divided(const Parts& totals, double count) {
-    return totals.map([&](const Term& total) {
-        const bool is_exact = static_cast<float>(count) == count;
-        return is_exact ? total / count : (total.cast(DType::float64) / count).cast(total.type());
-    });
-}
-
-Parts mean_of(const Axes& axes, const Parts& values) {
-    return divided(axes.reduce(GANTRY_COMBINE_SUM, values), static_cast<double>(axes.count()));
+// The total of what `where` selects, over its count less `lost`. NumPy divides in double precision,
+// which matters once a float32 cannot hold the count.
+Parts mean_of(const Call& call, const Axes& axes, const Parts& values, double lost = 0) {
+    const Parts ones{constant(DType::int64, 1, values.shape())};
+    const Term count =
+        call.given("where")
+            ? axes.reduce(GANTRY_COMBINE_SUM, masked(call, GANTRY_COMBINE_SUM, ones)).re.node()
+            : graph::integer_constant(DType::int64, axes.count());
+    const Term divisor = maximum(count.cast(DType::float64) - lost, 0);
+    const auto known = divisor.known();
+    const bool fits_float32 = known && static_cast<float>(*known) == *known;
+    return axes.reduce(GANTRY_COMBINE_SUM, masked(call, GANTRY_COMBINE_SUM, values))
+        .map([&](const Term& total) {
+            return fits_float32 ? total / *known
+                                : (total.cast(DType::float64) / divisor).cast(total.type());
+        });
 }
 
 DType averaging_type(const Call& call, const Array& array) {
@@ -40,7 +46,7 @@ Term squared_size(const Parts& z) {
 Value mean(const Call& call) {
     const Array a = call.array("a");
     const Axes axes(call, a);
-    return axes.finish(mean_of(axes, Parts::of(a, averaging_type(call, a))));
+    return axes.finish(mean_of(call, axes, Parts::of(a, averaging_type(call, a))));
 }
 
 Array variance(const Call& call) {
@@ -52,10 +58,8 @@ Array variance(const Call& call) {
     }
     const Parts values = Parts::of(a, type);
     const Value& lost = call.either("ddof", "correction");
-    const double freedom =
-        static_cast<double>(axes.count()) - (lost.is<None>() ? 0 : to_real(lost, "ddof"));
-    const Parts squares{squared_size(values - mean_of(axes, values))};
-    return axes.finish(divided(axes.reduce(GANTRY_COMBINE_SUM, squares), std::max(freedom, 0.0)));
+    const Parts squares{squared_size(values - mean_of(call, axes, values))};
+    return axes.finish(mean_of(call, axes, squares, lost.is<None>() ? 0 : to_real(lost, "ddof")));
 }
 
 Value average(const Call& call) {
@@ -166,7 +170,7 @@ Array variables_of(const Call& call) {
 Value covariance(const Call& call) {
     const Array variables = variables_of(call);
     const Parts values = Parts::of(variables, averaging_type(call, variables));
-    const Parts centred = values - mean_of(Axes(variables.shape(), {1}, true), values);
+    const Parts centred = values - mean_of(call, Axes(variables.shape(), {1}, true), values);
     const std::int64_t freedom =
         variables.shape()[1] - call.integer("ddof", call.flag("bias") ? 0 : 1);
     const double scale = 1 / static_cast<double>(std::max<std::int64_t>(freedom, 0));
@@ -178,8 +182,8 @@ Value covariance(const Call& call) {
 }  // namespace
 
 void define_statistics(Registry& r) {
-    constexpr std::string_view spread = "a axis? dtype? out? ddof? keepdims? * correction?";
-    r.function("np.mean array.mean", "a axis? dtype? out? keepdims?", mean);
+    constexpr std::string_view spread = "a axis? dtype? out? ddof? keepdims? * where? correction?";
+    r.function("np.mean array.mean", "a axis? dtype? out? keepdims? * where?", mean);
     r.function("np.var array.var", spread, variance);
     r.function("np.std array.std", spread,
                [](const Call& c) { return ufunc("np.sqrt", variance(c)); });
