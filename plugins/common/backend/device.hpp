@@ -102,6 +102,13 @@ struct gantry_device {
     // The table of an extension that only this plugin has, or has a better one of.
     [[nodiscard]] virtual const void* extension(std::string_view /*name*/) const { return nullptr; }
 
+    void require_rounding(std::uint32_t kernel_flags) const {
+        if (!exact_math && (kernel_flags & GANTRY_KERNEL_FAST_MATH) == 0) {
+            throw gantry::backend::Failure(
+                GANTRY_UNSUPPORTED, R"(the device cannot round exactly; "math": "fast" allows it)");
+        }
+    }
+
     const gantry_host& host;
     gantry::generator::Target target;
     bool exact_math = true;

@@ -67,10 +67,7 @@ std::optional<std::int64_t> exceeded_limit(std::span<const generator::Entry> ent
 }  // namespace
 
 ProgramPtr compile_kernel(gantry_device& device, const gantry_kernel& kernel) {
-    if (!device.exact_math && (kernel.flags & GANTRY_KERNEL_FAST_MATH) == 0) {
-        throw Failure(GANTRY_UNSUPPORTED,
-                      R"(the device cannot round exactly; "math": "fast" allows it)");
-    }
+    device.require_rounding(kernel.flags);
     generator::Target target = device.target;
     while (true) {
         generator::Program code = generator::generate(kernel, target);

@@ -41,6 +41,7 @@ private:
 }  // namespace
 
 ProgramPtr compile_source(gantry_device& device, const gantry_source& source) {
+    device.require_rounding(source.flags);
     if (source.shared_bytes > device.target.shared_bytes) {
         throw Failure(GANTRY_COMPILE_FAILED, "its \"shared_bytes\" are more than this device's " +
                                                  std::to_string(device.target.shared_bytes));
