@@ -1,0 +1,1 @@
+gantry_test_suite(abi SOURCES test_layout.cpp USES gantry::plugin-api)
