@@ -27,6 +27,7 @@ public:
         add_run();
         add_job_tools();
         add_machine_tools();
+        add_plugin_tools();
     }
 
     std::optional<CommandLine> parse(std::vector<std::string> arguments) {
@@ -195,6 +196,32 @@ private:
             ->type_name("")
             ->check(CLI::IsMember({"clear"}))
             ->each([this](const std::string& /*action*/) { line_.clear = true; });
+    }
+
+    void add_plugin_tools() {
+        CLI::App& plugin = *app_.add_subcommand(std::string(names_.emplace_back("plugin")),
+                                                "Start or check a plugin");
+        plugin.require_subcommand(1);
+
+        CLI::App& start = add_to(plugin, Command::new_plugin, "new", "Start a plugin's project",
+                                 "  gantry plugin new mine\n  gantry plugin new mine --functions");
+        start.add_option("folder", line_.path, "Where to put it; the plugin is named after it")
+            ->required()
+            ->type_name("DIR");
+        start.add_flag("--functions", line_.functions, "Offer functions instead of a device");
+
+        CLI::App& check =
+            add_to(plugin, Command::check_plugin, "check", "Run the conformance suite on a plugin",
+                   "  gantry plugin check mine/build/gantry_mine.so --only reductions/");
+        check.add_option("file", line_.path, "The plugin")->required()->type_name("FILE");
+        add_text(check, "--device", "SELECTOR", "Check only this device (default: all)",
+                 line_.device);
+        add_text(check, "--only", "TEXT", "Run the checks whose names hold this", line_.only);
+        add_number<std::int64_t>(
+            check, "--ulps", "N",
+            "The error allowed in exp, sin and the like (default: 4; OpenCL: 16)", line_.ulps, 0);
+        check.add_flag("-v,--verbose", line_.verbose, "List every check, not only failures");
+        add_machine_flags(check);
     }
 
     CLI::App app_{"Runs NumPy programs on CUDA, OpenCL or the CPU.", "gantry"};

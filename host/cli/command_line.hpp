@@ -7,7 +7,19 @@
 
 namespace gantry::cli {
 
-enum class Command { run, check, verify, bench, devices, doctor, init, schema, cache };
+enum class Command {
+    run,
+    check,
+    verify,
+    bench,
+    devices,
+    doctor,
+    init,
+    schema,
+    cache,
+    new_plugin,
+    check_plugin
+};
 
 struct Assignment {
     std::string name;
@@ -42,6 +54,11 @@ struct CommandLine {
     std::optional<double> tolerance;
     std::optional<std::int64_t> runs;
     bool clear = false;
+
+    bool functions = false;
+    bool verbose = false;
+    std::string only;
+    std::optional<std::int64_t> ulps;
 };
 
 // None if all that was asked for was help or the version, which it has then printed.

@@ -28,6 +28,17 @@ int conclude(const Outcome& outcome) {
     return outcome.code;
 }
 
+void write_new_files(const std::map<std::filesystem::path, std::string>& files) {
+    for (const auto& file : files) {
+        if (exists(symlink_status(file.first))) {
+            refuse(to_utf8(file.first), " exists already; name another folder");
+        }
+    }
+    for (const auto& [path, contents] : files) {
+        io::write_whole_file(path, contents);
+    }
+}
+
 std::string lines_text(const std::vector<int>& lines) {
     const std::set<int> sorted(lines.begin(), lines.end());
     std::string ranges;

@@ -25,6 +25,10 @@ void bench_in_worker(Worker& worker);
 int machine_command(const CommandLine& line);
 void machine_in_worker(Worker& worker);
 
+int new_plugin_command(const CommandLine& line);
+int check_plugin_command(const CommandLine& line);
+void check_plugin_in_worker(Worker& worker);
+
 int init_command(const CommandLine& line);
 int cache_command(const CommandLine& line);
 
@@ -35,6 +39,9 @@ Config config_of(const CommandLine& line);
 Outcome supervise_command(const CommandLine& line, const Job* job);
 // Prints the outcome's error, if any, and returns its code.
 int conclude(const Outcome& outcome);
+
+// Writes none of them if one exists already.
+void write_new_files(const std::map<std::filesystem::path, std::string>& files);
 
 // Such as "3, 5-7".
 std::string lines_text(const std::vector<int>& lines);

@@ -37,19 +37,11 @@ peak = np.max(u)
 
 int init_command(const CommandLine& line) {
     const std::filesystem::path folder = to_path(line.path);
-    const std::pair<std::filesystem::path, std::string_view> files[] = {
-        {folder / "job.json", starter_job},
-        {folder / "program.py", starter_program},
-        {folder / "job.schema.json", job_schema()}};
-    for (const auto& file : files) {
-        if (exists(symlink_status(file.first))) {
-            refuse(to_utf8(file.first), " exists already; name another folder");
-        }
-    }
-    for (const auto& [path, contents] : files) {
-        io::write_whole_file(path, contents);
-    }
-    print_note(text("wrote a job and its program; try `gantry run ", to_utf8(files[0].first), '`'));
+    write_new_files({{folder / "job.json", std::string(starter_job)},
+                     {folder / "program.py", std::string(starter_program)},
+                     {folder / "job.schema.json", std::string(job_schema())}});
+    print_note(
+        text("wrote a job and its program; try `gantry run ", to_utf8(folder / "job.json"), '`'));
     return GANTRY_DONE;
 }
 

@@ -24,6 +24,8 @@ Halves halves_of(Command command) {
         case Command::doctor: return {machine_command, machine_in_worker};
         case Command::init: return {init_command};
         case Command::schema: return {schema_command};
+        case Command::new_plugin: return {new_plugin_command};
+        case Command::check_plugin: return {check_plugin_command, check_plugin_in_worker};
         default: return {cache_command};
     }
 }

@@ -66,6 +66,8 @@ private:
             give_up(timeout_message(*limits_.timeout));
         } else if (alive) {
             exclude(suspect, text("did not start within ", limits_.probe_timeout.count(), " s"));
+        } else if (suspect.starts_with(Watch::own_code)) {
+            give_up(text(suspect, ' ', offence));
         } else if (!suspect.empty()) {
             crashed_at_start_ = true;
             exclude(suspect, offence);
@@ -83,7 +85,8 @@ private:
     }
 
     [[nodiscard]] Clock::time_point next_deadline() const {
-        return suspect_.empty() ? deadline_ : std::min(deadline_, probe_deadline_);
+        const bool is_starting = !suspect_.empty() && !suspect_.starts_with(Watch::own_code);
+        return is_starting ? std::min(deadline_, probe_deadline_) : deadline_;
     }
 
     // False once the worker has ended.

@@ -117,6 +117,14 @@ api::Host& Worker::host() {
     return host_.emplace(&settings);
 }
 
+Watch Worker::watch() {
+    Watch watch{[this](const std::string& suspect) { send(message("starting", suspect)); }};
+    for (const JsonNode& entry : history_.require("excluded").members()) {
+        watch.excluded[entry.key()] = entry.as_string();
+    }
+    return watch;
+}
+
 api::Job& Worker::prepare_job(bool prints) {
     api::Job& job = *jobs_.emplace_back(std::make_unique<api::Job>(host().prepare_file(line.path)));
     apply_flags(job, line);

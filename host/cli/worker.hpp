@@ -7,6 +7,7 @@
 #include "base/json.hpp"
 #include "cli/command_line.hpp"
 #include "cli/terminal.hpp"
+#include "devices/watch.hpp"
 #include "gantry/gantry.hpp"
 
 namespace gantry::cli {
@@ -23,6 +24,8 @@ public:
 
     // Leaves out whatever took an earlier worker down.
     api::Host& host();
+    // The same, for work that does not go through the C API.
+    Watch watch();
     // With the flags applied. It is never released, since ending the process is quicker.
     api::Job& prepare_job(bool prints);
     // Puts the report in `result`.

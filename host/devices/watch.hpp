@@ -4,12 +4,16 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <string_view>
 
 namespace gantry {
 
 // A suspect is a plugin's path, a driver's name or a device's id. When a worker dies or hangs,
 // its supervisor starts another with the suspect in `excluded`.
 struct Watch {
+    // Starts a suspect that the job brought with it. It may take any time, and is not excluded.
+    static constexpr std::string_view own_code = "the job's ";
+
     // Foreign code is about to start. Replaces the previous suspect; an empty one says that the
     // start is over. May be empty itself, and must not throw.
     std::function<void(const std::string& suspect)> starting;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/nearest.hpp"
+#include "custom/functions.hpp"
 #include "lang/syntax/parser.hpp"
 
 namespace gantry {
@@ -19,7 +20,11 @@ bool overlap(const Binding& a, const Binding& b) {
 }  // namespace
 
 Setup::Setup(std::shared_ptr<const Registry> registry, Job job)
-    : registry(std::move(registry)), job(std::move(job)), module(lang::parse(this->job.program)) {}
+    : registry(std::move(registry)),
+      job(std::move(job)),
+      module(lang::parse(this->job.program)),
+      functions(custom::foreign_functions(this->job.kernels, this->job.folder, this->job.fast_math,
+                                          *this->registry)) {}
 
 void Setup::require_known(const std::string& name) const {
     if (!job.has_argument(name) && std::ranges::count(module.names, name) == 0) {
@@ -70,6 +75,7 @@ ExecutionOptions Setup::execution_options(const Item& item) const {
                              .outputs = output_names(),
                              .fast_math = job.fast_math,
                              .fuse = settings.fuse};
+    options.functions = functions;
     for (const Output& frame : job.frames) {
         options.frames.push_back(frame.name);
     }

@@ -64,6 +64,7 @@ struct Setup {
     std::shared_ptr<const Registry> registry;
     Job job;
     lang::Module module;
+    lang::ForeignFunctions functions;
     std::map<std::string, Binding> bindings;
     RunSettings settings;
     RunCallbacks callbacks;
