@@ -6,7 +6,6 @@ import subprocess
 
 import numpy as np
 import pytest
-
 from conftest import BUILD, ROOT
 
 X = np.arange(12, dtype=np.float32)
@@ -101,7 +100,7 @@ FAULTS = {
     "wrong result": (
         "default:\n",
         "default: if (in->op == GANTRY_OP_SUBTRACT) return operand(r, in->a);",
-        "operations/",
+        "ops/int32",
         r"element \d+ is",
     ),
     "stray write": (
