@@ -10,8 +10,8 @@
 namespace gantry {
 namespace {
 
-// A program that has not ended after this many steps of unfolded loops is left there.
-constexpr std::int64_t most_steps = 200'000;
+// A program that has not ended after this many reports of progress is left there.
+constexpr std::int64_t most_reports = 20'000;
 // A kernel over one element that is launched this often shows a loop over elements.
 constexpr std::int64_t many_launches = 100;
 
@@ -78,9 +78,9 @@ Forecast forecast(const lang::Module& module, const std::map<std::string, ArrayT
                    .memory_bytes = UINT64_MAX,
                    .max_buffer_bytes = UINT64_MAX,
                    .max_arguments = 128});
-    std::int64_t steps = 0;
+    std::int64_t reports = 0;
     options.callbacks = {.progress = [&](std::int64_t /*done*/, std::int64_t /*total*/) {
-        if (++steps > most_steps) {
+        if (++reports > most_reports) {
             throw Unforeseeable{};
         }
     }};

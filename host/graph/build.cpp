@@ -214,6 +214,15 @@ NodePtr roll(NodePtr source, int axis, std::int64_t shift) {
 
 NodePtr stack(Nodes parts, int axis) {
     Shape shape = Layout::c_order(parts[0]->shape).with_axis(axis).shape;
+    if (parts[0]->size == 1 && std::ranges::all_of(parts, is_constant)) {
+        shape[axis] = std::ssize(parts);
+        const HostArray numbers = HostArray::allocate(parts[0]->type, std::move(shape));
+        for (std::int64_t position = 0; position < std::ssize(parts); ++position) {
+            gantry_store(abi_type(numbers.dtype), numbers.data.get(), position,
+                         parts[position]->value);
+        }
+        return from_host(numbers);
+    }
     if (parts.size() == 1 || parts.size() > most_fused_parts || parts[0]->size == 0) {
         for (NodePtr& part : parts) {
             part = reshape(std::move(part), shape);

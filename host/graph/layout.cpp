@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 
 #include "base/error.hpp"
 
@@ -185,7 +186,15 @@ bool are_disjoint(const Layout& a, const Layout& b, const Shape& array) {
     const auto in_a = coordinates_of(a, array);
     const auto in_b = coordinates_of(b, array);
     for (std::size_t dimension = 0; in_a && in_b && dimension < array.size(); ++dimension) {
-        if (in_a->greatest[dimension] < in_b->least[dimension] ||
+        // Two windows may also interleave, as the red and black points of a grid do.
+        std::int64_t spacing = 0;
+        for (const Coordinates* each : {&*in_a, &*in_b}) {
+            for (const Strides& step : each->steps) {
+                spacing = std::gcd(spacing, step[dimension]);
+            }
+        }
+        if ((spacing > 1 && (in_a->origin[dimension] - in_b->origin[dimension]) % spacing != 0) ||
+            in_a->greatest[dimension] < in_b->least[dimension] ||
             in_b->greatest[dimension] < in_a->least[dimension]) {
             return true;
         }

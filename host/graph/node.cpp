@@ -1,5 +1,7 @@
 #include "graph/node.hpp"
 
+#include <algorithm>
+
 namespace gantry::graph {
 namespace {
 
@@ -11,6 +13,18 @@ void forget_recipe(Node& node, Kind kind) {
 }
 
 }  // namespace
+
+// Without recursion, since a chain may be longer than the stack is deep.
+Node::~Node() {
+    while (!operands.empty()) {
+        const NodePtr operand = std::move(operands.back());
+        operands.pop_back();
+        if (operand.use_count() == 1) {
+            std::ranges::move(operand->operands, std::back_inserter(operands));
+            operand->operands.clear();
+        }
+    }
+}
 
 Stamp& stamp() {
     thread_local Stamp stamp;

@@ -62,6 +62,11 @@ struct Loop {
 };
 
 struct Node {
+    Node() = default;
+    Node(const Node&) = default;
+    Node& operator=(const Node&) = delete;
+    ~Node();
+
     Kind kind = Kind::constant;
     DType type = DType::boolean;
     gantry_op op = 0;

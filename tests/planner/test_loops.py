@@ -102,3 +102,57 @@ def test_an_error_in_a_later_step_is_raised_at_its_line(gantry):
     result = gantry.run(loop(100, "x[t] = 1", "x = np.zeros(60)"), outputs=["x"], code=2)
     assert "index 60 is out of range" in result.stderr
     assert ":3:" in result.stderr
+
+
+RECAST = {
+    "padding": (
+        "p = np.pad(u, 1, mode='edge')\nu = u + 0.1 * (p[2:, 1:-1] + p[1:-1, :-2] - 2 * u)",
+        {"u": (90, 131)},
+    ),
+    "staggered": (
+        "h -= 0.5 * (u[:, 1:] - u[:, :-1])\nu[:, 1:-1] -= 0.5 * (h[:, 1:] - h[:, :-1])\nu[40, 7] += t",
+        {"u": (90, 131), "h": (90, 130)},
+    ),
+    "components": (
+        "mean = u.sum(axis=0) / 3\nfor k in range(3):\n    u[k] = np.roll(0.5 * (u[k] + mean), k - 1, 1)",
+        {"u": (3, 90, 131)},
+    ),
+    "ends of a line": ("u[1:-1] = 0.5 * (u[2:] + u[:-2])\nu[0] = u[1]\nu[-1] = u[-2]", {"u": (9001,)}),
+    "vectors": (
+        "u = u + 0.01 * np.stack([u[:, 1] - u[:, 0], u[:, 0] * u[:, 2], -u[:, 1]], axis=1)",
+        {"u": (999, 3)},
+    ),
+    "masks": ("m = u < 2\nu[m] = np.sqrt(u[m]) + c[m]\nc[m] *= 1.1", {"u": (90, 31), "c": (90, 31)}),
+}
+
+
+@pytest.mark.parametrize("name", RECAST)
+def test_a_loop_is_recast_to_run_inside_a_kernel(planned, noise, device, name):
+    body, shapes = RECAST[name]
+    inputs = {key: noise(*shape) for key, shape in shapes.items()}
+    report = planned(loop(20, body, after="out = u"), inputs, devices=[device])
+    if device == "cpu":
+        assert {"stencil", "loop"} & set(report.kinds)
+
+
+def test_a_masked_assignment_checks_only_what_the_mask_picks(planned):
+    planned("m = e >= 0\nout = e * 0\nout[m] = 2 ** e[m]", {"e": np.arange(-3, 4)})
+
+
+def test_a_loop_over_a_fixed_mask_is_folded(planned, noise):
+    report = planned(loop(300, "x[m] = x[m][::-1] + 1", "m = x > 0.5", "out = x"), {"x": noise(500)})
+    assert len(report.kernels) < 30
+
+
+def test_elements_that_steer_a_loop_move_to_the_host(planned, noise):
+    body = """\
+if b[t] > a[t - 1]:
+    a[t] += b[t] * 2
+    total = total + a[t]
+else:
+    a[t] = min(a[t - 1], 0.3) / 2
+if t == 2500:
+    a *= 0.5"""
+    inputs = {"a": noise(5000), "b": noise(5000)}
+    report = planned(loop(5000, body, "total = 0", "out = a + total"), inputs)
+    assert report.launches < 600

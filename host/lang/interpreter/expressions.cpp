@@ -1,4 +1,5 @@
 #include "lang/interpreter/interpreter.hpp"
+#include "lang/library/elements.hpp"
 #include "lang/library/indexing.hpp"
 #include "lang/library/library.hpp"
 #include "lang/values/conversion.hpp"
@@ -57,7 +58,8 @@ Value Interpreter::value_of(const tree::Attribute& form, const Expression& whole
 
 template <>
 Value Interpreter::value_of(const tree::Subscript& form, const Expression& whole) {
-    const Value object = evaluate(*form.object);
+    Value holder;
+    const Value& object = borrow(*form.object, holder);
     const Value index = evaluate(*form.index);
     session_.move_to(whole.place);
     return library::subscript(object, index);
@@ -114,6 +116,9 @@ Value Interpreter::value_of(const tree::Binary& form, const Expression& whole) {
     const Value left = evaluate(*form.left);
     const Value right = evaluate(*form.right);
     session_.move_to(whole.place);
+    if (auto result = library::binary_on_host(form.op, left, right)) {
+        return std::move(*result);
+    }
     return library::binary(form.op, left, right);
 }
 

@@ -23,6 +23,7 @@ public:
 private:
     class Function;
     class LoopRunner;
+    class Unmasker;
 
     enum class Flow { onward, leave_loop, next_step, leave_function };
 
@@ -35,6 +36,8 @@ private:
     // variables.cpp
     Variable& variable(NameId name);
     Value read(const tree::Expression& expression, NameId name);
+    // Without a copy if it is a variable that stays set; otherwise it is put in `holder`.
+    const Value& borrow(const tree::Expression& expression, Value& holder);
     void drop(const Names& names);
     void assign(const tree::Expression& target, Value value);
 
@@ -49,6 +52,10 @@ private:
     Flow execute(const tree::Block& block);
     template <typename Form>
     Flow perform(const Form& form, const tree::Statement& whole);
+
+    // masked.cpp. False, with nothing done, if the statement has another form.
+    bool assign_through_mask(const tree::Expression& target, std::optional<BinaryOperator> op,
+                             const tree::Expression& value);
 
     // loops.cpp
     Flow run_for(const tree::For& loop, const tree::Statement& whole);
@@ -65,6 +72,8 @@ private:
     Frame* frame_ = &globals_;
     std::vector<Variable> builtins_;  // By NameId, as they are met.
     const LoopRunner* outermost_loop_ = nullptr;
+    std::int64_t steps_run_ = 0;
+    bool keeps_values_ = false;  // Even at their last reads.
 };
 
 }  // namespace gantry::lang

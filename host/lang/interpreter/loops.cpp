@@ -18,9 +18,13 @@ constexpr std::int64_t while_steps_at_a_time = 1 << 16;
 // After a fold this long the work is started, so that its tables do not pile up.
 constexpr std::int64_t long_fold = 1 << 12;
 
+constexpr std::int64_t steps_between_reports = 8;
+
 // How many steps each attempt traces. The first step of a loop often differs from the others, and
 // arrays that swap may take two or three steps to come back to their places.
 constexpr std::array<int, 4> periods = {1, 1, 2, 3};
+// A shorter fold may hide a longer period, which would fold the whole loop.
+constexpr std::int64_t fewest_steps_of_a_success = 4;
 constexpr std::int64_t longest_rest = 1024;
 
 }  // namespace
@@ -63,10 +67,12 @@ public:
 
 private:
     void run_step() {
-        const LoopRunner& outermost = *interpreter_.outermost_loop_;
-        interpreter_.session_.backend().progress(
-            *outermost.done_,
-            outermost.has_length_ ? *outermost.done_ + outermost.steps_left_() : 0);
+        if (++interpreter_.steps_run_ % steps_between_reports == 0) {
+            const LoopRunner& outermost = *interpreter_.outermost_loop_;
+            interpreter_.session_.backend().progress(
+                *outermost.done_,
+                outermost.has_length_ ? *outermost.done_ + outermost.steps_left_() : 0);
+        }
         flow_ = step_();
         ++*done_;
         if (flow_ == Flow::onward || flow_ == Flow::next_step) {
@@ -79,7 +85,7 @@ private:
         const int period = periods.at(failures_ % periods.size());
         const std::int64_t rounds = trace_and_fold(period, position);
         *done_ += (rounds - 1) * period;
-        failures_ = rounds > 1 ? 0 : failures_ + 1;
+        failures_ = rounds > 1 && rounds * period >= fewest_steps_of_a_success ? 0 : failures_ + 1;
         const auto cycles = static_cast<std::int64_t>(failures_ / periods.size());
         rest_ = failures_ % periods.size() == 0 ? std::min(8 * cycles * cycles, longest_rest) : 0;
         if (rounds >= long_fold && steps_left_() > 0 && interpreter_.session_.traces().empty()) {
@@ -130,7 +136,7 @@ auto Interpreter::run_for(const tree::For& loop, const tree::Statement& whole) -
     Variable position = Value::integer(0);
     const auto step = [&] {
         if (uses_items) {
-            Scalar& current = *position->scalar_to_change();
+            Scalar& current = *position->edit<Scalar>();
             assign(loop.target, item_of(items, current));
             current = advance(current, Scalar(std::int64_t{1}));
         }

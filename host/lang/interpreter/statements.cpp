@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "lang/interpreter/interpreter.hpp"
+#include "lang/library/elements.hpp"
 #include "lang/library/indexing.hpp"
 #include "lang/library/library.hpp"
 
@@ -11,7 +12,8 @@ namespace {
 bool is_view_of(const Value& part, const Value& whole) {
     const auto* view = part.as<Array>();
     const auto* array = whole.as<Array>();
-    return view != nullptr && array != nullptr && view->storage() == array->storage();
+    return view != nullptr && array != nullptr && !view->is_scalar() &&
+           view->storage() == array->storage();
 }
 
 }  // namespace
@@ -20,6 +22,10 @@ using tree::Statement;
 
 template <>
 auto Interpreter::perform(const tree::Assign& form, const Statement& /*whole*/) -> Flow {
+    if (form.targets.size() == 1 &&
+        assign_through_mask(form.targets[0], std::nullopt, form.value)) {
+        return Flow::onward;
+    }
     Value value = evaluate(form.value);
     for (const tree::Expression& target : std::span(form.targets).first(form.targets.size() - 1)) {
         assign(target, value);
@@ -30,13 +36,20 @@ auto Interpreter::perform(const tree::Assign& form, const Statement& /*whole*/) 
 
 template <>
 auto Interpreter::perform(const tree::AugmentedAssign& form, const Statement& whole) -> Flow {
-    const auto updated = [&](const Value& current) {
+    if (assign_through_mask(form.target, form.op, form.value)) {
+        return Flow::onward;
+    }
+    const auto updated = [&](const Value& current) -> Value {
         const Value value = evaluate(form.value);
         session_.move_to(whole.place);
+        if (auto result = library::binary_on_host(form.op, current, value)) {
+            return std::move(*result);
+        }
         return library::in_place(form.op, current, value);
     };
     if (const auto* subscript = std::get_if<tree::Subscript>(&form.target.form)) {
-        const Value object = evaluate(*subscript->object);
+        Value holder;
+        const Value& object = borrow(*subscript->object, holder);
         const Value index = evaluate(*subscript->index);
         session_.move_to(form.target.place);
         const Value result = updated(library::subscript(object, index));

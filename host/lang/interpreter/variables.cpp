@@ -14,8 +14,9 @@ Variable& Interpreter::variable(NameId name) {
 
 Value Interpreter::read(const tree::Expression& expression, NameId name) {
     if (Variable& held = variable(name)) {
-        return liveness_.last_reads.contains(&expression) ? *std::exchange(held, std::nullopt)
-                                                          : *held;
+        return !keeps_values_ && liveness_.last_reads.contains(&expression)
+                   ? *std::exchange(held, std::nullopt)
+                   : *held;
     }
     const bool is_local = frame_->locals != nullptr && (*frame_->locals)[name];
     if (!builtins_[name] && !is_local) {
@@ -31,6 +32,14 @@ Value Interpreter::read(const tree::Expression& expression, NameId name) {
     return *builtins_[name];
 }
 
+const Value& Interpreter::borrow(const tree::Expression& expression, Value& holder) {
+    const auto* name = std::get_if<tree::Name>(&expression.form);
+    if (name != nullptr && variable(name->id) && !liveness_.last_reads.contains(&expression)) {
+        return *variable(name->id);
+    }
+    return holder = evaluate(expression);
+}
+
 void Interpreter::drop(const Names& names) {
     for (const NameId name : names) {
         frame_->variables[name].reset();
@@ -41,7 +50,8 @@ void Interpreter::assign(const tree::Expression& target, Value value) {
     if (const auto* name = std::get_if<tree::Name>(&target.form)) {
         variable(name->id) = std::move(value);
     } else if (const auto* subscript = std::get_if<tree::Subscript>(&target.form)) {
-        const Value object = evaluate(*subscript->object);
+        Value holder;
+        const Value& object = borrow(*subscript->object, holder);
         const Value index = evaluate(*subscript->index);
         session_.move_to(target.place);
         library::assign_subscript(object, index, value);

@@ -5,7 +5,7 @@ gantry_host_part(library
         # Python.
         attributes.cpp builtins.cpp math_module.cpp numbers.cpp operators.cpp sequences.cpp text.cpp
         # Indexing.
-        indexing.cpp picking.cpp selection.cpp
+        elements.cpp indexing.cpp picking.cpp selection.cpp
         # Elementwise functions.
         complex_math.cpp elementwise.cpp real_math.cpp ufunc.cpp ufunc_table.cpp
         # The rest of NumPy.

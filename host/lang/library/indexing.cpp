@@ -1,6 +1,7 @@
 #include "lang/library/indexing.hpp"
 
 #include "graph/build.hpp"
+#include "lang/library/elements.hpp"
 #include "lang/library/picking.hpp"
 #include "lang/values/conversion.hpp"
 
@@ -38,6 +39,9 @@ void assign_in_list(const Value& list, const Value& index, const Value& value) {
 
 Value subscript(const Value& object, const Value& index) {
     if (const auto* array = object.as<Array>()) {
+        if (auto element = element_on_host(*array, index)) {
+            return std::move(*element);
+        }
         Selection selection = select(*array, index, Access::read);
         if (!selection.pickers.empty()) {
             return gather(selection);
@@ -66,6 +70,9 @@ void assign_subscript(const Value& object, const Value& index, const Value& valu
                " cannot be assigned to; use a list or an array");
     }
     array->require_writable();
+    if (set_element_on_host(*array, index, value)) {
+        return;
+    }
     const Selection selection = select(*array, index, Access::write);
     const Array values = to_array(value, array->dtype());
     if (selection.is_element && values.rank() > 0) {

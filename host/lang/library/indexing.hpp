@@ -8,6 +8,9 @@ namespace gantry::lang::library {
 Value subscript(const Value& object, const Value& index);
 void assign_subscript(const Value& object, const Value& index, const Value& value);
 
+// `array[...] = np.where(mask, values, array)`, with `values` of the array's type.
+void assign_where(const Array& array, const graph::NodePtr& mask, const Array& values);
+
 // np.add.at: adds once for each time that an element is named. `values` has the array's type.
 void add_at(const Array& array, const Value& index, const Array& values);
 

@@ -22,19 +22,28 @@ NodePtr plus_multiple(NodePtr sum, NodePtr term, std::int64_t factor) {
     return sum ? apply(GANTRY_OP_ADD, std::move(sum), std::move(term)) : term;
 }
 
-// `a[mask] = f(b[mask])` names one mask several times, and each count waits for the device.
-struct LatestMask {
-    std::weak_ptr<graph::Node> mask;
-    NodePtr positions;
+// Counting a mask waits for the device, so the latest few are remembered. A loop that uses the
+// same mask in each step can then be folded.
+struct CountedMasks {
+    static constexpr std::size_t most = 8;
+    std::vector<std::pair<std::weak_ptr<graph::Node>, NodePtr>> positions;
 };
 
-NodePtr positions_in_mask(const NodePtr& mask) {
-    auto& latest = session().state<LatestMask>();
-    if (latest.mask.lock() != mask) {
-        latest = {};
-        latest = {mask, true_positions(mask)};
+NodePtr positions_in_mask(const NodePtr& given) {
+    const NodePtr mask = session().settled(given);
+    auto& counted = session().state<CountedMasks>().positions;
+    std::erase_if(counted, [](const auto& entry) { return entry.first.expired(); });
+    for (const auto& [known, positions] : counted) {
+        if (known.lock() == mask) {
+            return positions;
+        }
     }
-    return latest.positions;
+    if (counted.size() == CountedMasks::most) {
+        counted.erase(counted.begin());
+    }
+    NodePtr positions = true_positions(mask);
+    counted.emplace_back(mask, positions);
+    return positions;
 }
 
 // Where in its storage each picked element lies.
@@ -148,21 +157,6 @@ void write_parts(const Array& target, const Array& values, const Shape& shape, c
     }
 }
 
-// One value through one mask is a choice at each element, and needs no count.
-void fill_through_mask(const Array& view, const Picker& mask, const Array& value) {
-    Shape shape = mask.node->shape;
-    shape.resize(view.rank() - mask.axis, 1);
-    const NodePtr chosen = graph::reshape(mask.node, std::move(shape));
-    const auto choose = [&](const NodePtr& given, const NodePtr& old) {
-        return apply(GANTRY_OP_SELECT, chosen, graph::reshape(given, {}), old);
-    };
-    const Array filling = value.converted(view.dtype());
-    view.assign(Array(choose(filling.read(), view.read()),
-                      is_complex(view.dtype())
-                          ? choose(filling.read_imaginary(), view.read_imaginary())
-                          : nullptr));
-}
-
 NodePtr checked_on_the_host(const graph::Node& positions, std::int64_t extent) {
     const HostArray result = HostArray::allocate(DType::int64, positions.shape);
     const gantry_type type = abi_type(positions.type);
@@ -197,6 +191,14 @@ NodePtr checked_positions(const NodePtr& positions, std::int64_t extent, int axi
     return apply(GANTRY_OP_SELECT, stray, int64(0), wrapped);
 }
 
+void assign_where(const Array& array, const NodePtr& mask, const Array& values) {
+    array.assign(
+        Array(apply(GANTRY_OP_SELECT, mask, values.read(), array.read()),
+              is_complex(array.dtype())
+                  ? apply(GANTRY_OP_SELECT, mask, values.read_imaginary(), array.read_imaginary())
+                  : nullptr));
+}
+
 Array gather(const Selection& selection) {
     const Places places(selection);
     const auto part = [&](const StoragePtr& storage) {
@@ -208,7 +210,10 @@ Array gather(const Selection& selection) {
 
 void scatter(const Selection& selection, const Array& values) {
     if (selection.is_one_mask() && values.rank() == 0) {
-        fill_through_mask(selection.view, selection.pickers.front(), values);
+        const Picker& mask = selection.pickers.front();
+        Shape shape = mask.node->shape;
+        shape.resize(selection.view.rank() - mask.axis, 1);
+        assign_where(selection.view, graph::reshape(mask.node, std::move(shape)), values);
         return;
     }
     const Places places(selection);

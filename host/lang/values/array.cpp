@@ -74,6 +74,9 @@ Array::Array(NodePtr real, NodePtr imaginary) : dtype_(real->type) {
 }
 
 Array Array::or_scalar(NodePtr real, NodePtr imaginary) {
+    if (!imaginary && real->kind == graph::Kind::constant && real->shape.empty()) {
+        return {real->type, real->value};
+    }
     Array array(std::move(real), std::move(imaginary));
     array.is_scalar_ = array.rank() == 0;
     return array;
@@ -90,7 +93,24 @@ NodePtr Array::shift_node() const {
     return is_zero ? nullptr : shift_.node(DType::int64);
 }
 
-NodePtr Array::read() const { return graph::view(real_->read(), layout_, shift_node()); }
+const StoragePtr& Array::storage() const {
+    if (!real_) {
+        real_ = std::make_shared<Storage>(read());
+    }
+    return real_;
+}
+
+void Array::forget_value() {
+    if (known_) {
+        real_ = std::make_shared<Storage>(read());
+        known_.reset();
+    }
+}
+
+NodePtr Array::read() const {
+    return known_ ? graph::constant_bits(dtype_, *known_)
+                  : graph::view(real_->read(), layout_, shift_node());
+}
 
 NodePtr Array::read_imaginary() const {
     return imaginary_ ? graph::view(imaginary_->read(), layout_, shift_node())
@@ -152,9 +172,9 @@ Array Array::converted(DType dtype) const {
     if (imaginary_ && dtype == DType::boolean) {
         real = graph::apply(GANTRY_OP_OR, std::move(real), convert(read_imaginary(), part));
     }
-    Array result(std::move(real), is_complex(dtype) ? convert(read_imaginary(), part) : nullptr);
-    result.is_scalar_ = is_scalar_;
-    return result;
+    NodePtr imaginary = is_complex(dtype) ? convert(read_imaginary(), part) : nullptr;
+    return is_scalar_ ? or_scalar(std::move(real), std::move(imaginary))
+                      : Array(std::move(real), std::move(imaginary));
 }
 
 void Array::require_writable() const {

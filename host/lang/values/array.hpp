@@ -12,7 +12,9 @@ public:
     // A new array with these values. It is complex if `imaginary` is given. Refuses more than
     // max_dimensions.
     explicit Array(graph::NodePtr real, graph::NodePtr imaginary = nullptr);
-    // The same, but a NumPy scalar if it has no dimensions, as most functions return.
+    // A NumPy scalar of a real type.
+    Array(DType dtype, gantry_scalar value) : dtype_(dtype), is_scalar_(true), known_(value) {}
+    // The same as the first, but a NumPy scalar if it has no dimensions, as most functions return.
     static Array or_scalar(graph::NodePtr real, graph::NodePtr imaginary = nullptr);
     // From a node whose last axis holds the two parts.
     static Array from_interleaved(const graph::NodePtr& pairs);
@@ -24,6 +26,8 @@ public:
     [[nodiscard]] const graph::Layout& layout() const { return layout_; }
     // A NumPy scalar, such as np.float32(1), which never changes and aliases nothing.
     [[nodiscard]] bool is_scalar() const { return is_scalar_; }
+    // The value of a real NumPy scalar, if the host has it.
+    [[nodiscard]] const std::optional<gantry_scalar>& known() const { return known_; }
 
     // The present values; of a complex array, the real parts.
     [[nodiscard]] graph::NodePtr read() const;
@@ -50,7 +54,9 @@ public:
     void require_writable() const;
 
     // For indexing and for folding loops.
-    [[nodiscard]] const StoragePtr& storage() const { return real_; }
+    [[nodiscard]] const StoragePtr& storage() const;
+    // Gives a known scalar storage of its own instead, so that a loop can carry it.
+    void forget_value();
     [[nodiscard]] const StoragePtr& imaginary_storage() const { return imaginary_; }
     [[nodiscard]] const Scalar& shift() const { return shift_; }
     [[nodiscard]] bool is_writable() const { return writable_; }
@@ -59,12 +65,14 @@ private:
     [[nodiscard]] graph::NodePtr shift_node() const;
     void write_part(Storage& storage, graph::NodePtr value) const;
 
-    StoragePtr real_, imaginary_;
+    mutable StoragePtr real_;  // Made on demand for a known scalar.
+    StoragePtr imaginary_;
     graph::Layout layout_;
     Scalar shift_{std::int64_t{0}};
     DType dtype_;
     bool is_scalar_ = false;
     bool writable_ = true;
+    std::optional<gantry_scalar> known_;
 };
 
 // Broadcasts a value that is being assigned, which may also have extra leading axes of extent 1.

@@ -202,7 +202,8 @@ Scalar to_scalar(const Value& value) {
         refuse("expected one number, not ", value.description());
     }
     const DType part = real_type(array->dtype());
-    const Number real = element_as_number(part, session().element(array->read()));
+    const Number real = element_as_number(
+        part, array->known() ? *array->known() : session().element(array->read()));
     if (!is_complex(array->dtype())) {
         return Scalar(real);
     }

@@ -84,9 +84,11 @@ void Session::fail_if_any(const graph::NodePtr& failed, const std::string& probl
     if (number == std::ssize(checks_)) {
         checks_.push_back({place_, problem});
     }
+    const bool is_masked = checked_where_ && checked_where_->shape == failed->shape;
     failed_check_->write(graph::scatter(
         failed_check_->read(), graph::integer_constant(DType::int64, 0),
-        graph::integer_constant(DType::int32, INT32_MAX - number), GANTRY_COMBINE_MAX, failed));
+        graph::integer_constant(DType::int32, INT32_MAX - number), GANTRY_COMBINE_MAX,
+        is_masked ? graph::apply(GANTRY_OP_AND, failed, checked_where_) : failed));
 }
 
 void Session::raise_failed_check() {
@@ -105,6 +107,16 @@ void Session::raise_failed_check() {
         throw PlacedError(Fault::bad_input, source_, check.place, check.problem);
     }
     failed_check_->node_ = graph::integer_constant(DType::int32, 0);
+}
+
+graph::NodePtr Session::settled(const graph::NodePtr& node) {
+    if (node->kind != graph::Kind::placeholder) {
+        return node;
+    }
+    for (Trace* trace : traces_) {
+        trace->rest_on(*node);
+    }
+    return settled(node->operands[0]);
 }
 
 gantry_scalar Session::element(const graph::NodePtr& node) {
@@ -135,7 +147,8 @@ BufferPtr Session::buffer(const graph::NodePtr& node) {
 
 void Session::compute(graph::Nodes wanted) {
     abandon_traces();
-    for (Storage* storage : storages_) {
+    for (Storage* storage : std::exchange(pending_, {})) {
+        storage->pending_at_ = Storage::not_pending;
         storage->node_ = graph::NodePtr(graph::resolved(storage->node_));
         if (is_worth_keeping(storage->node_)) {
             wanted.push_back(storage->node_);

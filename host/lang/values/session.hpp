@@ -55,6 +55,15 @@ public:
     // true. It does not wait for the device: the error comes when something is next read from it.
     void fail_if_any(const graph::NodePtr& failed, const std::string& problem);
 
+    // Until it is called with null, failures of that shape count only where the mask holds.
+    void check_only_where(graph::NodePtr mask) { checked_where_ = std::move(mask); }
+
+    // The node behind any placeholders, whose loops then fold only if they leave it unchanged.
+    graph::NodePtr settled(const graph::NodePtr& node);
+    // Whether the present line has used an element of an array that has moved to the host.
+    [[nodiscard]] bool works_on_host() const {
+        return host_line_ == place_.line && traces_.empty();
+    }
     // The element of a node that has just one.
     gantry_scalar element(const graph::NodePtr& node);
     // The node's elements on the device.
@@ -111,13 +120,15 @@ private:
     Place place_;
     std::int64_t computed_up_to_;  // A node serial.
 
-    std::vector<Storage*> storages_;
+    std::vector<Storage*> pending_;  // Those that may hold a node that is not yet computed.
+    int host_line_ = 0;
     std::vector<Trace*> traces_;
     std::int64_t last_trace_serial_ = 0;
     std::vector<std::weak_ptr<Scalar>> counters_;
     std::map<const void*, std::shared_ptr<void>> states_;
 
     std::vector<Check> checks_;
+    graph::NodePtr checked_where_;
     StoragePtr failed_check_;  // Holds 0, or how far from INT32_MAX the first failed check is.
 };
 

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "graph/node.hpp"
 
 namespace gantry::lang {
 
 // The memory that NumPy views share. Writing to it replaces its node with a new one.
+//
+// A loop that cannot be folded and works on single elements would plan a kernel for each. After
+// enough of those to pay for the copy, the elements move to the host until they are needed whole.
 class Storage : public std::enable_shared_from_this<Storage> {
 public:
     explicit Storage(graph::NodePtr node);
@@ -19,13 +23,25 @@ public:
     // `node` has the storage's shape and type.
     void write(graph::NodePtr node);
 
+    // Call for each use of one element. True if the next two may then be used for it.
+    bool use_element_on_host();
+    [[nodiscard]] gantry_scalar host_element(std::int64_t position) const;
+    void set_host_element(std::int64_t position, gantry_scalar value);
+
 private:
     friend class Session;
     friend class Trace;
 
+    static constexpr std::size_t not_pending = SIZE_MAX;
+
+    void hold(graph::NodePtr node);
+
     graph::NodePtr node_;
     std::int64_t known_to_;  // The serial of the latest trace that needs no telling of it.
-    std::size_t slot_;       // In the session's list.
+    std::size_t pending_at_ = not_pending;  // In the session's list.
+    std::optional<HostArray> on_host_;
+    bool host_is_newer_ = false;
+    std::int64_t element_credit_ = 0;  // Rises with uses of elements, and falls with other uses.
 };
 
 using StoragePtr = std::shared_ptr<Storage>;

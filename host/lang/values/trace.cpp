@@ -41,11 +41,12 @@ Trace::Trace(const std::vector<Variable*>& variables)
       tape_(serial_) {
     for (Variable* variable : variables) {
         Before& before = before_.emplace_back(Before{variable});
-        const Array* array = *variable ? (*variable)->as<Array>() : nullptr;
+        Array* array = *variable ? (*variable)->edit<Array>() : nullptr;
         if (array == nullptr) {
             before.other = *variable;
             continue;
         }
+        array->forget_value();
         before.real = array->storage();
         before.imaginary = array->imaginary_storage();
         before.layout = array->layout();
@@ -71,7 +72,7 @@ std::vector<Scalar*> Trace::carried_numbers() const {
     std::vector<Scalar*> numbers;
     for (const Before& before : before_) {
         if (before.other && before.other->is<Scalar>()) {
-            numbers.push_back((*before.variable)->scalar_to_change());
+            numbers.push_back((*before.variable)->edit<Scalar>());
         }
     }
     for (const auto& counter : counters_) {
@@ -130,15 +131,16 @@ bool Trace::add_succession(std::vector<Succession>& successions, const std::weak
 }
 
 bool Trace::keeps_its_form(const Before& before, std::vector<Succession>& successions) {
-    const Variable& after = *before.variable;
+    Variable& after = *before.variable;
     if (!before.layout) {
         return before.other && after ? is_unchanged(*before.other, *after)
                                      : !before.other && !after;
     }
-    const Array* array = after ? after->as<Array>() : nullptr;
+    Array* array = after ? after->edit<Array>() : nullptr;
     if (array == nullptr || array->shift().varies()) {
         return false;
     }
+    array->forget_value();
     graph::Layout layout = array->layout();
     layout.offset += std::get<std::int64_t>(array->shift().read());
     return layout == *before.layout && array->dtype() == before.dtype &&
@@ -235,7 +237,7 @@ std::int64_t Trace::fold(std::int64_t most_steps) {
         step.arguments = std::move(replay.arguments);
         const graph::Nodes results = graph::repeat(step, replay.steps);
         for (std::size_t position = 0; position < results.size(); ++position) {
-            carriers[position]->node_ = results[position];
+            carriers[position]->hold(results[position]);
         }
     }
     abandon();

@@ -106,7 +106,10 @@ public:
     }
     // The items of a tuple or a list; null for anything else.
     [[nodiscard]] const Values* items() const;
-    Scalar* scalar_to_change() { return std::get_if<Scalar>(&variant_); }
+    template <typename Alternative>
+    Alternative* edit() {
+        return std::get_if<Alternative>(&variant_);
+    }
     [[nodiscard]] const Variant& variant() const { return variant_; }
 
     // For messages: "a float", "a list", "a float32 array of shape (3, 4)".
