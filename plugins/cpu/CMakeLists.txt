@@ -14,6 +14,41 @@ gantry_add_plugin(cpu
     interpreter/interpreter.cpp
     interpreter/operations.cpp
     interpreter/tile.cpp
+    engine.cpp
     plugin.cpp)
 target_include_directories(gantry_cpu PRIVATE .)
 target_link_libraries(gantry_cpu PRIVATE Threads::Threads)
+
+# The compiler emits code for the System V calling convention.
+if(NOT WIN32)
+    find_package(asmjit CONFIG QUIET)
+endif()
+if(asmjit_FOUND)
+    target_sources(gantry_cpu PRIVATE
+        core/kernel_writer.cpp
+        schedule/schedule.cpp
+        schedule/tiling.cpp
+        stencil/blocking.cpp
+        stencil/passes.cpp
+        stencil/region_writer.cpp
+        vector/arithmetic.cpp
+        vector/calls.cpp
+        vector/conversions.cpp
+        vector/emitter.cpp
+        vector/functions.cpp
+        vector/memory.cpp
+        vector/reduction.cpp
+        compiler/compiler.cpp
+        compiler/generate.cpp
+        compiler/loop_nest.cpp
+        compiler/streams.cpp
+        compiler/sweeps.cpp
+        programs/chunked.cpp
+        programs/compiled.cpp
+        programs/private_sums.cpp
+        programs/stencil.cpp)
+    target_compile_definitions(gantry_cpu PRIVATE GANTRY_HAS_COMPILER)
+    target_link_libraries(gantry_cpu PRIVATE asmjit::asmjit)
+else()
+    message(STATUS "No AsmJit: the CPU plugin will interpret kernels, which is many times slower")
+endif()

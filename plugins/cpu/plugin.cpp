@@ -5,17 +5,24 @@
 #include <cstring>
 #include <string_view>
 
-#include "core/kernel.hpp"
-#include "core/program.hpp"
+#include "engine.hpp"
 #include "gantry/ext/interop.h"
-#include "interpreter/interpreter.hpp"
+#include "gantry/ext/listing.h"
 #include "system/processor.hpp"
 
-GANTRY_MANIFEST(R"("name": "cpu", "priority": 0, "device_types": ["cpu"])");
+#ifdef GANTRY_HAS_COMPILER
+#define GANTRY_CPU_LIBRARIES R"({"name": "mvec", "file": "libmvec.so.1", "driver": true})"
+#else
+#define GANTRY_CPU_LIBRARIES ""
+#endif
+
+GANTRY_MANIFEST(
+    R"("name": "cpu", "priority": 0, "device_types": ["cpu"], "libraries": [)" GANTRY_CPU_LIBRARIES
+    "]");
 
 struct gantry_device {
     gantry::cpu::ThreadPool pool;
-    bool compiles = false;
+    std::unique_ptr<gantry::cpu::Engine> engine;
     std::vector<std::byte*> addresses;  // Of the current launch's buffers.
 };
 
@@ -27,8 +34,6 @@ using plugin::guarded;
 
 constexpr int most_threads = 1024;
 constexpr std::uint64_t most_arguments = 256;
-
-bool can_compile() { return false; }
 
 const void* GANTRY_CALL bound_address(const char* /*library*/, const char* /*symbol*/) {
     return nullptr;
@@ -82,7 +87,7 @@ bool parse_engine(std::string_view value) {
     return value == "compiler";
 }
 
-gantry_status GANTRY_CALL open(const gantry_host* /*host*/, std::uint32_t index,
+gantry_status GANTRY_CALL open(const gantry_host* host, std::uint32_t index,
                                const gantry_option* options, std::uint32_t option_count,
                                gantry_device** device, gantry_error* error) {
     return guarded(error, [&] {
@@ -102,7 +107,9 @@ gantry_status GANTRY_CALL open(const gantry_host* /*host*/, std::uint32_t index,
                                                   R"("; it has "threads" and "engine")");
             }
         }
-        *device = new gantry_device{ThreadPool(threads), compiles};
+        *device =
+            new gantry_device{ThreadPool(threads), compiles ? make_compiling_engine(*host, threads)
+                                                            : make_interpreting_engine()};
     });
 }
 
@@ -115,7 +122,7 @@ gantry_status GANTRY_CALL allocate(gantry_device* /*device*/, std::uint64_t byte
             throw std::bad_alloc();
         }
         Memory memory = allocate_memory(bytes);
-        *buffer = new gantry_buffer{memory.get(), std::move(memory)};
+        *buffer = new gantry_buffer{memory.get(), bytes, std::move(memory)};
     });
 }
 
@@ -141,10 +148,12 @@ void hand_over(ProgramPtr made, gantry_program** program, gantry_program_info* i
     *program = made.release();
 }
 
-gantry_status GANTRY_CALL compile(gantry_device* /*device*/, const gantry_kernel* kernel,
+gantry_status GANTRY_CALL compile(gantry_device* device, const gantry_kernel* kernel,
                                   gantry_program** program, gantry_program_info* info,
                                   gantry_error* error) {
-    return guarded(error, [&] { hand_over(interpret(Kernel(*kernel)), program, info); });
+    return guarded(error, [&] {
+        hand_over(device->engine->prepare(Kernel(*kernel), nullptr), program, info);
+    });
 }
 
 void GANTRY_CALL unload(gantry_device* /*device*/, gantry_program* program) { delete program; }
@@ -159,7 +168,7 @@ gantry_status GANTRY_CALL launch(gantry_device* device, gantry_program* program,
             device->addresses.push_back(buffer->data);
         }
         const StandardRounding rounding;
-        program->run({device->pool, device->addresses.data(), scalars});
+        program->run({device->pool, device->addresses.data(), scalars, buffers});
     });
 }
 
@@ -167,20 +176,34 @@ gantry_status GANTRY_CALL wait(gantry_device* /*device*/, gantry_error* /*error*
     return GANTRY_OK;
 }
 
-gantry_status GANTRY_CALL wrap(gantry_device* /*device*/, void* address, std::uint64_t /*bytes*/,
+gantry_status GANTRY_CALL wrap(gantry_device* /*device*/, void* address, std::uint64_t bytes,
                                gantry_buffer** buffer, gantry_error* error) {
-    return guarded(error, [&] { *buffer = new gantry_buffer{static_cast<std::byte*>(address)}; });
+    return guarded(error,
+                   [&] { *buffer = new gantry_buffer{static_cast<std::byte*>(address), bytes}; });
 }
 
 void* GANTRY_CALL address(gantry_device* /*device*/, gantry_buffer* buffer) { return buffer->data; }
 
 void* GANTRY_CALL stream(gantry_device* /*device*/) { return nullptr; }
 
+gantry_status GANTRY_CALL list(gantry_device* device, const gantry_kernel* kernel,
+                               const gantry_sink* text, gantry_error* error) {
+    return guarded(error, [&] {
+        std::string listing;
+        device->engine->prepare(Kernel(*kernel), &listing);
+        text->put(text->context, listing.data(), listing.size());
+    });
+}
+
 const void* GANTRY_CALL get_extension(gantry_device* /*device*/, const char* name) {
     static constexpr gantry_ext_interop interop{sizeof interop, wrap, address, stream};
+    static constexpr gantry_ext_listing listing{sizeof listing, list};
     const std::string_view wanted = name;
     if (wanted == GANTRY_EXT_INTEROP) {
         return &interop;
+    }
+    if (wanted == GANTRY_EXT_LISTING) {
+        return &listing;
     }
     return nullptr;
 }

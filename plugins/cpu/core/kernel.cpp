@@ -9,6 +9,7 @@ Kernel::Kernel(const gantry_kernel& kernel)
     : flags(kernel.flags),
       grid_rank(static_cast<int>(kernel.grid_rank)),
       sweeps(static_cast<int>(kernel.sweeps)),
+      scalar_count(static_cast<std::int64_t>(kernel.scalar_count)),
       extents(kernel.extents, kernel.extents + kernel.rank),
       buffers(kernel.buffers, kernel.buffers + kernel.buffer_count),
       views(kernel.views, kernel.views + kernel.view_count),
@@ -53,6 +54,13 @@ std::vector<int> Kernel::results_of(int sweep) const {
             found.push_back(at);
         }
     }
+    return found;
+}
+
+std::vector<int> Kernel::all_results() const {
+    std::vector<int> found = find(GANTRY_OP_REDUCE);
+    const std::vector<int> stores = find(GANTRY_OP_STORE);
+    found.insert(found.end(), stores.begin(), stores.end());
     return found;
 }
 

@@ -20,6 +20,7 @@ struct Kernel {
     std::uint32_t flags = 0;
     int grid_rank = 0;
     int sweeps = 0;
+    std::int64_t scalar_count = 0;
     std::vector<gantry_number> extents;
     std::vector<gantry_buffer_use> buffers;
     std::vector<gantry_view> views;
@@ -38,6 +39,7 @@ struct Kernel {
     [[nodiscard]] std::vector<int> find(gantry_op op) const;
     // The REDUCEs that a sweep feeds and the STOREs that it does. Sweep `sweeps` is the final part.
     [[nodiscard]] std::vector<int> results_of(int sweep) const;
+    [[nodiscard]] std::vector<int> all_results() const;
     // What must be evaluated to get the operands of `users`. The search does not look past a
     // REDUCE, a SHIFT or anything in `known`.
     [[nodiscard]] Marks needed_by(const std::vector<int>& users, const Marks& known = {}) const;
@@ -47,9 +49,27 @@ inline std::array<int, 3> operands(const Instruction& instruction) {
     return {instruction.a, instruction.b, instruction.c};
 }
 
+inline bool is_zero(const gantry_number& number) {
+    return plugin::is_fixed(number) && number.value.i == 0;
+}
+
+inline bool is_access(const Instruction& instruction) {
+    return instruction.op == GANTRY_OP_LOAD || instruction.op == GANTRY_OP_STORE;
+}
+
+inline bool varies_along(const Instruction& instruction, int axis) {
+    return axis != GANTRY_NONE && (instruction.varies >> axis & 1) != 0;
+}
+
 inline bool finds_position(gantry_combine combine) {
     return combine == GANTRY_COMBINE_ARGMIN || combine == GANTRY_COMBINE_ARGMAX;
 }
+
+// The points with begin[k] <= position k < end[k].
+struct Box {
+    Extents begin{};
+    Extents end{};
+};
 
 // The op that a SUM, PRODUCT, MIN or MAX combines values with.
 gantry_op combining_op(gantry_combine combine, gantry_type type);

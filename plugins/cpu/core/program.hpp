@@ -8,6 +8,7 @@
 
 struct gantry_buffer {
     std::byte* data = nullptr;
+    std::uint64_t bytes = 0;
     gantry::cpu::Memory owned;  // Empty if the memory is the caller's.
 };
 
@@ -17,6 +18,7 @@ struct Launch {
     ThreadPool& pool;
     std::byte* const* buffers;  // The workspace, if there is one, comes last.
     const gantry_scalar* scalars;
+    const gantry_buffer* const* handles;  // Of the same buffers.
 };
 
 }  // namespace gantry::cpu

@@ -10,7 +10,6 @@
 namespace gantry::cpu {
 namespace {
 
-constexpr double least_shared_nanoseconds = 4e3;
 // Threads start only once a job has done about as much work as starting them costs.
 constexpr double start_nanoseconds_per_thread = 1e5;
 constexpr auto time_awake = std::chrono::microseconds(300);
@@ -27,6 +26,14 @@ void spin_until(const Condition& condition) {
     }
 }
 
+std::byte* grown(Memory& memory, std::size_t bytes) {
+    if (bytes > memory.get_deleter().bytes) {
+        memory = Memory();
+        memory = allocate_memory(bytes);
+    }
+    return memory.get();
+}
+
 }  // namespace
 
 ThreadPool::ThreadPool(int threads) : workers_(threads) {}
@@ -40,13 +47,10 @@ ThreadPool::~ThreadPool() {
 }
 
 std::byte* ThreadPool::scratch(int worker, std::size_t bytes) {
-    Memory& memory = workers_[worker].scratch;
-    if (bytes > memory.get_deleter().bytes) {
-        memory = Memory();
-        memory = allocate_memory(bytes);
-    }
-    return memory.get();
+    return grown(workers_[worker].scratch, bytes);
 }
+
+std::byte* ThreadPool::shared_scratch(std::size_t bytes) { return grown(shared_scratch_, bytes); }
 
 bool ThreadPool::is_worth_sharing(double nanoseconds) {
     if (nanoseconds < least_shared_nanoseconds || threads() == 1) {

@@ -42,6 +42,11 @@ public:
 
     // Memory of one worker's own, valid until that worker next asks for it.
     std::byte* scratch(int worker, std::size_t bytes);
+    // Memory for all the tasks of one launch. Only the launching thread may ask for it.
+    std::byte* shared_scratch(std::size_t bytes);
+
+    // Work that takes less time than this stays on the calling thread.
+    static constexpr double least_shared_nanoseconds = 4e3;
 
 private:
     using Call = void (*)(const void* context, std::int64_t task, int worker);
@@ -62,6 +67,7 @@ private:
 
     std::vector<Worker> workers_;
     std::vector<std::thread> helpers_;
+    Memory shared_scratch_;
     bool started_ = false;
     double unshared_nanoseconds_ = 0;
 

@@ -1,0 +1,24 @@
+// Loads and stores of one element for each active lane.
+#pragma once
+
+#include "vector/emitter.hpp"
+
+namespace gantry::cpu {
+
+// Lane l is at base + displacement + (position + l) * stride + moved_by[l] * element size.
+struct Access {
+    gantry_type type = GANTRY_BOOL;
+    x86::Gp base;
+    std::int32_t displacement = 0;
+    x86::Gp position;                 // Unused if the stride is 0.
+    Operand stride = asmjit::imm(0);  // In bytes: an immediate, or memory that holds it.
+    Vec moved_by;
+};
+
+// The result may still lie in the buffer; copy it before anything is stored there.
+Vec load(Emitter& emitter, Access access);
+
+// `where` may be absent. MAX is atomic; SUM is not, so no two threads may share its buffer.
+void store(Access access, const Vec& value, const Vec& where, gantry_combine combine);
+
+}  // namespace gantry::cpu
