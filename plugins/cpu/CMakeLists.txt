@@ -14,10 +14,22 @@ gantry_add_plugin(cpu
     interpreter/interpreter.cpp
     interpreter/operations.cpp
     interpreter/tile.cpp
+    library/scan.cpp
+    library/sort.cpp
     engine.cpp
     plugin.cpp)
 target_include_directories(gantry_cpu PRIVATE .)
 target_link_libraries(gantry_cpu PRIVATE Threads::Threads)
+
+# These use the vector types of GCC and Clang. Their results may be rounded in any order.
+if(NOT MSVC)
+    target_sources(gantry_cpu PRIVATE library/fft.cpp library/matmul.cpp)
+    target_compile_definitions(gantry_cpu PRIVATE GANTRY_HAS_VECTOR_TYPES)
+    # MinGW's GCC does not align the stack for AVX registers.
+    set_source_files_properties(library/fft.cpp library/matmul.cpp PROPERTIES COMPILE_OPTIONS
+        "-ffp-contract=fast;-Wno-psabi;$<$<BOOL:${MINGW}>:-Wa,-muse-unaligned-vector-move>")
+    set_source_files_properties(library/scan.cpp PROPERTIES COMPILE_OPTIONS -O3)
+endif()
 
 # The compiler emits code for the System V calling convention.
 if(NOT WIN32)
@@ -49,6 +61,8 @@ if(asmjit_FOUND)
         programs/stencil.cpp)
     target_compile_definitions(gantry_cpu PRIVATE GANTRY_HAS_COMPILER)
     target_link_libraries(gantry_cpu PRIVATE asmjit::asmjit)
+    # See the end of compiler/compiler.cpp.
+    target_link_options(gantry_cpu PRIVATE LINKER:--wrap=stderr)
 else()
     message(STATUS "No AsmJit: the CPU plugin will interpret kernels, which is many times slower")
 endif()

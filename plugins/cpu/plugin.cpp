@@ -8,6 +8,7 @@
 #include "engine.hpp"
 #include "gantry/ext/interop.h"
 #include "gantry/ext/listing.h"
+#include "library/library.hpp"
 #include "system/processor.hpp"
 
 #ifdef GANTRY_HAS_COMPILER
@@ -195,15 +196,31 @@ gantry_status GANTRY_CALL list(gantry_device* device, const gantry_kernel* kerne
     });
 }
 
+// The table of an extension whose one function prepares a program from a description.
+template <typename Table, auto Prepare>
+const Table* library_table() {
+    static constexpr Table table{sizeof table, [](gantry_device* /*device*/, const auto* description, gantry_program** program, gantry_program_info* info, gantry_error* error) {
+        return guarded(error, [&] { hand_over(Prepare(*description), program, info); });
+    }};
+    return &table;
+}
+
 const void* GANTRY_CALL get_extension(gantry_device* /*device*/, const char* name) {
     static constexpr gantry_ext_interop interop{sizeof interop, wrap, address, stream};
     static constexpr gantry_ext_listing listing{sizeof listing, list};
-    const std::string_view wanted = name;
-    if (wanted == GANTRY_EXT_INTEROP) {
-        return &interop;
-    }
-    if (wanted == GANTRY_EXT_LISTING) {
-        return &listing;
+    const std::pair<std::string_view, const void*> tables[] = {
+        {GANTRY_EXT_INTEROP, &interop},
+        {GANTRY_EXT_LISTING, &listing},
+#ifdef GANTRY_HAS_VECTOR_TYPES
+        {GANTRY_EXT_MATMUL, library_table<gantry_ext_matmul, prepare_matmul>()},
+        {GANTRY_EXT_FFT, library_table<gantry_ext_fft, prepare_fft>()},
+#endif
+        {GANTRY_EXT_SORT, library_table<gantry_ext_sort, prepare_sort>()},
+        {GANTRY_EXT_SCAN, library_table<gantry_ext_scan, prepare_scan>()}};
+    for (const auto& [known, table] : tables) {
+        if (known == name) {
+            return table;
+        }
     }
     return nullptr;
 }

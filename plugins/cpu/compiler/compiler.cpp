@@ -1,5 +1,7 @@
 #include "compiler/compiler.hpp"
 
+#include <cstdio>
+
 #include "compiler/generate.hpp"
 
 namespace gantry::cpu {
@@ -33,7 +35,9 @@ Routine Compiler::compile(const Kernel& kernel, const Schedule& schedule, Phase 
     if (listing != nullptr) {
         code.setLogger(&logger);
     }
+    asmjit::FileLogger dbg(stdout); if (getenv("DBG")) code.setLogger(&dbg); // DEBUG
     x86::Compiler assembler(&code);
+    assembler.addDiagnosticOptions(asmjit::DiagnosticOptions::kValidateAssembler);
     asmjit::FuncNode* const function = assembler.addFunc(asmjit::FuncSignatureT<void, Frame*>());
     function->frame().setAvxEnabled();
     function->frame().setAvxCleanup();
@@ -58,3 +62,8 @@ Routine Compiler::compile(const Kernel& kernel, const Schedule& schedule, Phase 
 }
 
 }  // namespace gantry::cpu
+
+// Debian compiles AsmJit's static library for programs, so its one use of the C library's data
+// cannot be linked into a shared library. The linker is told to send that use to this copy.
+extern std::FILE* real_stderr asm("__real_stderr");
+std::FILE* wrapped_stderr asm("__wrap_stderr") = real_stderr;

@@ -85,10 +85,11 @@ Vec Emitter::active_mask(bool wide) {
 x86::Gp Emitter::first_lane(const Vec& value) {
     const x86::Gp result = cc.newInt64();
     const x86::Xmm low = in_register(value.part(0)).xmm();
+    // If `low` were spilled, AsmJit 1.9 would give a vmovq a memory operand that it cannot have.
     if (value.wide) {
-        cc.vmovq(result, low);
+        cc.vpextrq(result, low, 0);
     } else {
-        cc.vmovd(result.r32(), low);
+        cc.vpextrd(result.r32(), low, 0);
         cc.movsxd(result, result.r32());
     }
     return result;

@@ -15,7 +15,7 @@ namespace gantry::cpu {
 namespace x86 = asmjit::x86;
 using asmjit::InstId;
 using asmjit::Operand;
-using x86::Inst;
+namespace Inst = x86::Inst;
 
 class Emitter;
 

@@ -352,7 +352,7 @@ void add_to(x86::Compiler& cc, gantry_type type, const x86::Mem& element, const 
 
 void raise_to(x86::Compiler& cc, gantry_type type, const x86::Mem& element, const x86::Mem& least) {
     const x86::Gp value = is_wide(type) ? cc.newInt64() : cc.newInt32();
-    const x86::Gp seen = cc.newSimilarReg(value);
+    const x86::Gp seen = is_wide(type) ? cc.newInt64() : cc.newInt32();
     const asmjit::Label again = cc.newLabel();
     const asmjit::Label done = cc.newLabel();
     cc.mov(value, least);

@@ -1,0 +1,259 @@
+// Elements become unsigned keys of the same order. A long row is first dealt, by all threads, into
+// buckets of about equal size that fit in the cache.
+#include <xmmintrin.h>
+
+#include <numeric>
+#include <tuple>
+
+#include "gantry/plugin.hpp"
+#include "library/library.hpp"
+#include "library/radix_sort.hpp"
+
+namespace gantry::cpu {
+namespace {
+
+constexpr std::int64_t longest_short_row = 1 << 15;
+constexpr std::int64_t bucket_length = 1 << 12;
+constexpr std::int64_t most_buckets = 1024;
+constexpr std::int64_t samples_per_bucket = 16;
+constexpr int table_bits = 16;
+constexpr double nanoseconds_per_element = 5;
+
+template <typename Bits>
+struct Bare {
+    Bits key;
+
+    static Bare of(Bits key, std::int64_t /*position*/) { return {key}; }
+    static Bare either(bool first, Bare a, Bare b) { return {static_cast<Bits>(b.key ^ ((a.key ^ b.key) & (Bits{0} - first)))}; }
+};
+
+template <typename Bits>
+struct Placed {
+    Bits key;
+    std::uint32_t position;
+
+    static Placed of(Bits key, std::int64_t position) { return {key, static_cast<std::uint32_t>(position)}; }
+    static Placed either(bool first, Placed a, Placed b) {
+        return {Bare<Bits>::either(first, {a.key}, {b.key}).key, Bare<std::uint32_t>::either(first, {a.position}, {b.position}).key};
+    }
+};
+
+// Both zeros get one key, and so do all NaNs.
+template <typename Bits>
+class Order {
+public:
+    explicit Order(gantry_type type) : is_float_(gantry_type_is_float(type) != 0), flip_(gantry_type_is_signed(type) != 0 ? sign : 0) {}
+
+    [[nodiscard]] Bits key_of(Bits element) const {
+        if (!is_float_) {
+            return element ^ flip_;
+        }
+        const Bits size = element & ~sign;
+        return size > infinity ? nan_key : sign + negated_if(element, size);
+    }
+
+    [[nodiscard]] Bits element_of(Bits key) const {
+        return is_float_ ? negated_if(~key, key - sign) | (~key & sign) : key ^ flip_;
+    }
+
+    // Whether element_of() would not give it back.
+    [[nodiscard]] bool is_lost(Bits element) const { return is_float_ && (element == sign || (element & ~sign) > infinity); }
+
+    // Puts the row's own zeros and NaNs, in their order, into the sorted one.
+    void restore(std::span<const Bits> row, Bits* sorted) const {
+        const auto count_below = [&](Bits key) { return std::ranges::count_if(row, [&](Bits each) { return key_of(each) < key; }); };
+        for (const Bits key : {sign, nan_key}) {
+            std::ranges::copy_if(row, sorted + count_below(key), [&](Bits each) { return key_of(each) == key; });
+        }
+    }
+
+private:
+    static constexpr Bits sign = Bits{1} << ((8 * sizeof(Bits)) - 1);
+    static constexpr Bits infinity = static_cast<Bits>(sizeof(Bits) == 4 ? 0x7f800000 : 0x7ff0000000000000);
+    static constexpr Bits nan_key = sign + infinity + 1;
+
+    static Bits negated_if(Bits signed_bits, Bits value) {
+        const Bits mask = Bits{0} - (signed_bits >> ((8 * sizeof(Bits)) - 1));
+        return (value ^ mask) - mask;
+    }
+
+    bool is_float_;
+    Bits flip_;
+};
+
+// Maps keys to buckets in order, by a table over the range of a sample.
+template <typename Bits>
+class Buckets {
+public:
+    Buckets(std::span<const Bits> row, const Order<Bits>& order) : count(std::min(std::ssize(row) / bucket_length, most_buckets)) {
+        std::vector<Bare<Bits>> sample(2 * count * samples_per_bucket);
+        const std::span taken(sample.data(), sample.size() / 2);
+        for (std::size_t at = 0; at < taken.size(); ++at) {
+            // Steps of the golden ratio fall in with no period of the data.
+            taken[at].key = order.key_of(row[((at * 0x9e3779b9 & UINT32_MAX) * row.size()) >> 32]);
+        }
+        radix_sort(taken, taken.data() + taken.size());
+        least_ = taken[samples_per_bucket - 1].key;
+        most_ = taken[taken.size() - samples_per_bucket].key;
+        shift_ = std::max<int>(std::bit_width(most_ - least_), table_bits) - table_bits;
+        table_.resize(digit_of(most_) + 1);
+        for (std::int64_t bucket = 1; bucket < count; ++bucket) {
+            ++table_[digit_of(taken[bucket * samples_per_bucket].key)];
+        }
+        std::partial_sum(table_.begin(), table_.end(), table_.begin());
+    }
+
+    // Small enough to copy into a loop's registers.
+    [[nodiscard]] auto finder() const {
+        return [least = least_, most = most_, shift = shift_, table = table_.data()](Bits key) {
+            return table[(std::min(std::max(key, least), most) - least) >> shift];
+        };
+    }
+
+    const std::int64_t count;
+
+private:
+    [[nodiscard]] std::size_t digit_of(Bits key) const { return (key - least_) >> shift_; }
+
+    Bits least_, most_;
+    int shift_;
+    std::vector<std::uint16_t> table_;
+};
+
+template <typename Bits, typename Item>
+class Sort final : public Program {
+public:
+    explicit Sort(const gantry_sort& shape) : rows_(shape.rows), length_(shape.length), order_(shape.type) {
+        buffer_count = 2;
+        if (length_ > longest_short_row) {
+            workspace_bytes = (gives_positions ? 2 : 1) * length_ * sizeof(Item);
+        }
+    }
+
+    void run(const Launch& launch) override {
+        const auto row = [&](std::int64_t at) { return Row(reinterpret_cast<const Bits*>(launch.buffers[0]) + (at * length_), length_); };
+        const auto result = [&](std::int64_t at) { return reinterpret_cast<Result*>(launch.buffers[1]) + (at * length_); };
+        if (length_ > longest_short_row) {
+            for (std::int64_t at = 0; at < rows_; ++at) {
+                sort_long(launch.pool, row(at), result(at), reinterpret_cast<Item*>(launch.buffers[2]));
+            }
+            return;
+        }
+        const std::int64_t group = divide_up(bucket_length, length_);
+        launch.pool.run(divide_up(rows_, group), static_cast<double>(rows_ * length_) * nanoseconds_per_element, [&](std::int64_t task, int worker) {
+            auto* const scratch = reinterpret_cast<Item*>(launch.pool.scratch(worker, 2 * length_ * sizeof(Item)));
+            for (std::int64_t at = task * group; at < std::min((task + 1) * group, rows_); ++at) {
+                sort_short(row(at), result(at), scratch);
+            }
+        });
+    }
+
+private:
+    static constexpr bool gives_positions = std::is_same_v<Item, Placed<Bits>>;
+    using Result = std::conditional_t<gives_positions, std::int64_t, Bits>;
+    using Row = std::span<const Bits>;
+
+    void finish(std::span<Item> items, Item* spare, Result* result) const {
+        radix_sort(items, spare);
+        std::ranges::transform(items, result, [order = order_](const Item& item) -> Result {
+            if constexpr (gives_positions) {
+                return item.position;
+            } else {
+                return order.element_of(item.key);
+            }
+        });
+    }
+
+    void restore(Row row, Result* result) const {
+        if constexpr (!gives_positions) {
+            order_.restore(row, result);
+        }
+    }
+
+    void sort_short(Row row, Result* result, Item* scratch) const {
+        bool has_lost = false;
+        for (std::int64_t at = 0; at < std::ssize(row); ++at) {
+            scratch[at] = Item::of(order_.key_of(row[at]), at);
+            has_lost |= order_.is_lost(row[at]);
+        }
+        finish({scratch, row.size()}, scratch + length_, result);
+        if (has_lost) {
+            restore(row, result);
+        }
+    }
+
+    // Returns where each bucket ends.
+    std::vector<std::uint32_t> deal(ThreadPool& pool, Row row, Item* items, std::atomic<bool>& has_lost) const {
+        const Buckets<Bits> buckets(row, order_);
+        const std::int64_t parts = std::min<std::int64_t>(4 * pool.threads(), buckets.count);
+        const double nanoseconds = static_cast<double>(length_) * nanoseconds_per_element;
+        std::vector<std::vector<std::uint32_t>> places(parts, std::vector<std::uint32_t>(buckets.count));
+        pool.run(parts, nanoseconds, [&](std::int64_t part, int /*worker*/) {
+            const auto [order, bucket_of, counts] = std::tuple(order_, buckets.finder(), places[part].data());
+            bool is_lost = false;
+            for (std::int64_t at = length_ * part / parts, end = length_ * (part + 1) / parts; at < end; ++at) {
+                ++counts[bucket_of(order.key_of(row[at]))];
+                is_lost |= order.is_lost(row[at]);
+            }
+            if (is_lost) {
+                has_lost = true;
+            }
+        });
+        std::uint32_t total = 0;
+        for (std::int64_t bucket = 0; bucket < buckets.count; ++bucket) {
+            for (std::vector<std::uint32_t>& each : places) {
+                total += std::exchange(each[bucket], total);
+            }
+        }
+        pool.run(parts, nanoseconds, [&](std::int64_t part, int /*worker*/) {
+            const auto [order, bucket_of, next] = std::tuple(order_, buckets.finder(), places[part].data());
+            for (std::int64_t at = length_ * part / parts, end = length_ * (part + 1) / parts; at < end; ++at) {
+                const Bits key = order.key_of(row[at]);
+                Item* const place = items + next[bucket_of(key)]++;
+                *place = Item::of(key, at);
+                _mm_prefetch(reinterpret_cast<const char*>(place) + cache_line_bytes, _MM_HINT_T0);
+            }
+        });
+        return places.back();
+    }
+
+    void sort_long(ThreadPool& pool, Row row, Result* result, Item* workspace) const {
+        Item* const items = gives_positions ? workspace + length_ : reinterpret_cast<Item*>(result);
+        std::atomic<bool> has_lost;
+        const std::vector<std::uint32_t> ends = deal(pool, row, items, has_lost);
+        pool.run(std::ssize(ends), static_cast<double>(length_) * nanoseconds_per_element, [&](std::int64_t bucket, int worker) {
+            const std::size_t begin = bucket == 0 ? 0 : ends[bucket - 1];
+            const std::span bucket_items(items + begin, items + ends[bucket]);
+            auto* const scratch = reinterpret_cast<Item*>(pool.scratch(worker, longest_short_row * sizeof(Item)));
+            if (!bucket_items.empty()) {
+                finish(bucket_items, std::ssize(bucket_items) <= longest_short_row ? scratch : workspace + begin, result + begin);
+            }
+        });
+        if (has_lost) {
+            restore(row, result);
+        }
+    }
+
+    std::int64_t rows_;
+    std::int64_t length_;
+    Order<Bits> order_;
+};
+
+template <typename Bits>
+ProgramPtr sort_of(const gantry_sort& sort) {
+    if (sort.positions != 0) {
+        return std::make_unique<Sort<Bits, Placed<Bits>>>(sort);
+    }
+    return std::make_unique<Sort<Bits, Bare<Bits>>>(sort);
+}
+
+}  // namespace
+
+ProgramPtr prepare_sort(const gantry_sort& sort) {
+    if (sort.length > UINT32_MAX) {
+        throw plugin::Failure(GANTRY_UNSUPPORTED, "a row to sort has 2^32 elements or more");
+    }
+    return gantry_type_bytes(static_cast<gantry_type>(sort.type)) == 4 ? sort_of<std::uint32_t>(sort) : sort_of<std::uint64_t>(sort);
+}
+
+}  // namespace gantry::cpu
