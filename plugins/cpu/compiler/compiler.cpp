@@ -35,7 +35,6 @@ Routine Compiler::compile(const Kernel& kernel, const Schedule& schedule, Phase 
     if (listing != nullptr) {
         code.setLogger(&logger);
     }
-    asmjit::FileLogger dbg(stdout); if (getenv("DBG")) code.setLogger(&dbg); // DEBUG
     x86::Compiler assembler(&code);
     assembler.addDiagnosticOptions(asmjit::DiagnosticOptions::kValidateAssembler);
     asmjit::FuncNode* const function = assembler.addFunc(asmjit::FuncSignatureT<void, Frame*>());

@@ -14,14 +14,16 @@ void transpose(Vector (&v)[Count]) {
     for (int size = 1; size < Count; size *= 2) {
 #pragma GCC unroll 8
         for (int at = 0; at < Count; ++at) {
-            if ((at & size) != 0) {
+            if ((at & size) != 0 || at + size >= Count) {
                 continue;
             }
             const Vector a = v[at];
             const Vector b = v[at + size];
             if constexpr (Count == 4) {
-                v[at] = size == 1 ? __builtin_shufflevector(a, b, 0, 4, 2, 6) : __builtin_shufflevector(a, b, 0, 1, 4, 5);
-                v[at + size] = size == 1 ? __builtin_shufflevector(a, b, 1, 5, 3, 7) : __builtin_shufflevector(a, b, 2, 3, 6, 7);
+                v[at] = size == 1 ? __builtin_shufflevector(a, b, 0, 4, 2, 6)
+                                  : __builtin_shufflevector(a, b, 0, 1, 4, 5);
+                v[at + size] = size == 1 ? __builtin_shufflevector(a, b, 1, 5, 3, 7)
+                                         : __builtin_shufflevector(a, b, 2, 3, 6, 7);
             } else if (size == 1) {
                 v[at] = __builtin_shufflevector(a, b, 0, 8, 2, 10, 4, 12, 6, 14);
                 v[at + size] = __builtin_shufflevector(a, b, 1, 9, 3, 11, 5, 13, 7, 15);
@@ -109,15 +111,18 @@ struct LineGroup {
             load_vector(a, row);
             load_vector(b, row + lanes);
             if constexpr (lanes == 4) {
-                points[at] = {__builtin_shufflevector(a, b, 0, 2, 4, 6), __builtin_shufflevector(a, b, 1, 3, 5, 7)};
+                points[at] = {__builtin_shufflevector(a, b, 0, 2, 4, 6),
+                              __builtin_shufflevector(a, b, 1, 3, 5, 7)};
             } else {
-                points[at] = {__builtin_shufflevector(a, b, 0, 2, 4, 6, 8, 10, 12, 14), __builtin_shufflevector(a, b, 1, 3, 5, 7, 9, 11, 13, 15)};
+                points[at] = {__builtin_shufflevector(a, b, 0, 2, 4, 6, 8, 10, 12, 14),
+                              __builtin_shufflevector(a, b, 1, 3, 5, 7, 9, 11, 13, 15)};
             }
         }
     }
 
     // `places` is as for write_rows().
-    void write_columns(std::int64_t length, const Vector* vectors, const std::int32_t* places) const {
+    void write_columns(std::int64_t length, const Vector* vectors,
+                       const std::int32_t* places) const {
         for (std::int64_t at = 0; at < length; ++at) {
             Float* const row = start + (at * pitch);
             __builtin_prefetch(row + (rows_fetched_ahead * pitch) + (2 * lanes) - 1);
@@ -133,7 +138,8 @@ struct LineGroup {
                 store_vector(row + lanes, __builtin_shufflevector(re, im, 2, 6, 3, 7));
             } else {
                 store_vector(row, __builtin_shufflevector(re, im, 0, 8, 1, 9, 2, 10, 3, 11));
-                store_vector(row + lanes, __builtin_shufflevector(re, im, 4, 12, 5, 13, 6, 14, 7, 15));
+                store_vector(row + lanes,
+                             __builtin_shufflevector(re, im, 4, 12, 5, 13, 6, 14, 7, 15));
             }
         }
     }
