@@ -20,7 +20,8 @@ EXACT = {
         (1j * np.float64(2) * w).dtype == np.complex64, (2.0 * np.float64(2) * w).dtype == "f8"
     """,
     "where, clip and round": """
-        np.where(mask, m, 0), np.where(ints, f.T[:4], 2.5), np.where(mask, 1, 0.5), np.where(1, 2, 3)
+        np.where(mask, m, 0), np.where(ints, f.T[:4], 2.5)
+        np.where(mask, 1, 0.5), np.where(1, 2, 3)
         np.where(z, z, ints), np.where(mask, True, False), np.where(none, 1, 2)
         np.where(mask)
         np.clip(gaps, -1, 1), np.clip(m, v[:6], None), m.clip(max=0), np.clip(m, 1, -1)
@@ -36,7 +37,8 @@ EXACT = {
         np.zeros(3), np.ones((2, 0), int), np.zeros((), "float32"), np.ones([2, 3], dtype=complex)
         np.full((2, 3), 7), np.full(3, 2.5, np.int8), np.full((2, 7), v), np.full(2, 1j)
         np.empty((2, 3)).shape + np.empty_like(f).shape + np.ndarray((4,), dtype=bool).shape
-        np.zeros_like(f), np.ones_like(ints, float), np.full_like(ints, 2.7), np.ones_like(z, shape=2)
+        np.zeros_like(f), np.ones_like(ints, float)
+        np.full_like(ints, 2.7), np.ones_like(z, shape=2)
         np.array([[1, 2], [3, 4.5]]), np.array([v, -v], np.float32), np.array(3), np.array([])
         np.array([w[0], 1]), np.array(range(4), ndmin=3), np.array([True, 2]), np.array((1, 2j))
         x = m.copy(); y = np.asarray(x); y += 1; np.array(x)[0] = 0; np.copy(x)[1] = 0; x
@@ -50,12 +52,15 @@ EXACT = {
         np.arange(k[0], 9), np.arange(np.float32(0.1), 2), np.arange(1, 2), np.arange(0, -1, -0.3)
         np.linspace(0, 1), np.linspace(-2, 1, 7, dtype=np.float32), np.linspace(0, 1, 3, False)
         np.linspace(0, 1, 1), np.linspace(0, 1, 0), np.linspace(-3, 3, 5, dtype=int)
-        np.linspace(w[0], w[1], 9), np.linspace(v, 1, 4), np.linspace(2, 2, 3), np.linspace(0, 4j, 5)
+        np.linspace(w[0], w[1], 9), np.linspace(v, 1, 4)
+        np.linspace(2, 2, 3), np.linspace(0, 4j, 5)
         np.linspace(0, 1, 8, retstep=True)
         np.eye(3), np.eye(2, 4, 1, int), np.eye(3, k=-1, dtype=complex), np.eye(0), np.identity(2)
-        np.meshgrid(v, k) + np.meshgrid(v, k, w, indexing="ij") + np.meshgrid(v, [1, 2], sparse=True)
+        np.meshgrid(v, k) + np.meshgrid(v, k, w, indexing="ij")
+        np.meshgrid(v, [1, 2], sparse=True)
         x, y = np.meshgrid(v, v); x[0] = 0; x
-        np.mgrid[0:3, 1:5], np.mgrid[-1:1:5j, 0:2], np.mgrid[:4], np.mgrid[0:1:0.3], np.mgrid[0:1:4j]
+        np.mgrid[0:3, 1:5], np.mgrid[-1:1:5j, 0:2], np.mgrid[:4]
+        np.mgrid[0:1:0.3], np.mgrid[0:1:4j]
         np.ogrid[0:3, -1:1:0.5]
         np.float32(0.1), np.int8(2.9), np.bool_(3), np.complex64(1), np.uint8(k), np.float64()
         np.finfo(np.float32).eps, np.finfo(float).max, np.iinfo(np.int16).min, np.iinfo("u8").max
@@ -98,7 +103,8 @@ EXACT = {
     "padding": """
         np.pad(v, 2), np.pad(m, ((1, 0), (2, 3))), np.pad(ints, (1, 2), constant_values=7)
         np.pad(m, 1, constant_values=((1, 2), (3, 4))), np.pad(z, 1, constant_values=(1j, v[0]))
-        np.pad(none, 1), np.pad(mask, [(1,), (2,)]), np.pad(m, 0, "edge"), np.pad(m[:1], 2, "reflect")
+        np.pad(none, 1), np.pad(mask, [(1,), (2,)])
+        np.pad(m, 0, "edge"), np.pad(m[:1], 2, "reflect")
         np.pad(cube, 1, "edge"), np.pad(z, (2, 1), "wrap"), np.pad(m, 3, "reflect")
         np.pad(m, ((4, 1), (0, 6)), "symmetric"), np.pad(v, (17, 9), "wrap")
         np.pad(m, (13, 6), "reflect"), np.pad(m, (5, 14), mode="symmetric")
@@ -111,7 +117,8 @@ EXACT = {
         mask.argmax(1), mask.argmin(), z.argmax(), z.argmin(0), np.argmax(m, keepdims=True)
         mask.any(), mask.all(0), np.any(gaps, 1), none.all(), none.any(0), np.all(z, where=mask)
         np.count_nonzero(ints), np.count_nonzero(mask, axis=1, keepdims=True), np.count_nonzero(z)
-        max(long), min(gaps.ravel()), max(gaps.ravel()[3:]), any(long > 9), all(long), sum(ints.ravel())
+        max(long), min(gaps.ravel()), max(gaps.ravel()[3:])
+        any(long > 9), all(long), sum(ints.ravel())
         ints.sum(), ints.sum(0, dtype=np.int8), ints.prod(1), mask.sum(), mask.sum(0, bool)
         none.sum(0), none.prod(), ints.sum(()), ints.sum(initial=5, where=mask), np.sum([])
         x = np.zeros(6, int); ints.sum(0, out=x); x
@@ -130,7 +137,8 @@ EXACT = {
     """,
     "counting": """
         np.nonzero(mask) + k.nonzero() + np.nonzero(cube > 9) + np.nonzero(none) + np.nonzero(z)
-        np.flatnonzero(long > 1), np.argwhere(cube > 1), *np.unravel_index(cube.argmax(), cube.shape)
+        np.flatnonzero(long > 1), np.argwhere(cube > 1)
+        *np.unravel_index(cube.argmax(), cube.shape)
         np.bincount(abs(k)), np.bincount(abs(k), k / 4), np.bincount(mask[0], minlength=5)
         np.bincount(k[:0], minlength=2), np.bincount([0, 7, 7])
         np.histogram(long) + np.histogram(w, 3) + np.histogram(ints, bins=7, range=(-20, 15))
@@ -151,10 +159,12 @@ EXACT = {
 REORDERED = {
     "sums": """
         m.sum(), cube.sum((0, -1)), f.sum(0, keepdims=True), z.sum(1), gaps.sum(1), long.sum()
-        m.prod(0), z.prod(), z.prod(0), np.prod(z[:0], 0), f.sum(dtype=np.float64), m.prod(where=mask)
+        m.prod(0), z.prod(), z.prod(0)
+        np.prod(z[:0], 0), f.sum(dtype=np.float64), m.prod(where=mask)
         m.mean(), ints.mean(0), z.mean(1), f.mean(), mask.mean(), none.mean(0), f.mean(dtype=float)
         m.var(), ints.std(0), z.var(1, ddof=1), f.std(keepdims=True), v.var(ddof=7), one.std()
-        m.mean(where=mask), z.var(1, where=mask), f.std(0, ddof=1, where=f > -1), sum(big), sum(long > 0)
+        m.mean(where=mask), z.var(1, where=mask), f.std(0, ddof=1, where=f > -1)
+        sum(big), sum(long > 0)
         np.average(m), np.average(m, 1, abs(v[:6])), np.average(ints, weights=abs(m))
         np.linalg.norm(cube), np.linalg.norm(z, axis=1), np.linalg.norm(k, 1), np.linalg.norm(w, 3)
         np.linalg.norm(v, np.inf), np.linalg.norm(k, 0), np.linalg.norm(m, -np.inf, 0, True)
@@ -176,12 +186,15 @@ REORDERED = {
     """,
     "fourier": """
         np.fft.fft(z), np.fft.ifft(z, axis=0), np.fft.fft(v, 12), np.fft.ifft(w, 5), np.fft.fft(k)
-        np.fft.rfft(v), np.fft.rfft(f, axis=0), np.fft.rfft(m, 3), np.fft.rfft(v[:1]), np.fft.rfft(v[:2])
-        np.fft.irfft(z), np.fft.irfft(z, 7), np.fft.irfft(z, 14, 0), np.fft.irfft(w), np.fft.irfft(z, 1)
+        np.fft.rfft(v), np.fft.rfft(f, axis=0), np.fft.rfft(m, 3)
+        np.fft.rfft(v[:1]), np.fft.rfft(v[:2])
+        np.fft.irfft(z), np.fft.irfft(z, 7), np.fft.irfft(z, 14, 0)
+        np.fft.irfft(w), np.fft.irfft(z, 1)
         np.fft.fft2(cube), np.fft.ifft2(z, (3, 8)), np.fft.rfft2(f), np.fft.irfft2(z, (5, 9))
         np.fft.fftn(cube), np.fft.ifftn(cube, axes=(2, 0)), np.fft.rfftn(cube, (2, 6), (2, 0))
         np.fft.irfftn(cube + 1j), np.fft.irfft2(z), np.fft.fft(none), np.fft.fft(z, norm="ortho")
-        np.fft.irfft(z, norm="forward"), np.fft.rfft2(m, norm="forward"), np.fft.ifft2(z, norm="ortho")
+        np.fft.irfft(z, norm="forward"), np.fft.rfft2(m, norm="forward")
+        np.fft.ifft2(z, norm="ortho")
         x = cube.reshape(3, 2, 2, 5); np.fft.fftn(x), np.fft.rfftn(x), np.fft.irfftn(x * 1j + 1)
         np.fft.fft(long), np.fft.rfft(long[:4096]), np.fft.ifft(long[:1001]), np.fft.rfft2(big)
         x = long.astype(np.float32); np.fft.fft(x[:34]), np.fft.irfft(x[:513]), np.fft.rfft(x)

@@ -31,11 +31,13 @@ PRINTED = {
         len("añb"), len([1, 2]), len(range(2, 9, 3)), abs(-3), abs(-0.0), abs(3 + 4j), abs(v[0])
         int(-2.7), int(True), float(3), float("inf"), bool(0.0), bool([0]), complex(1, 2), int(v[3])
         min(2, 1.0), max(1, 1.0), max([3, 9, 2]), min(v), max(v[0], v[1]), max(w[0], 9), min(k)
-        round(2.5), round(-3.5), round(2.675, 2), round(1250, -2), round(1e3 / 3, -1), round(v[0], 3)
+        round(2.5), round(-3.5), round(2.675, 2)
+        round(1250, -2), round(1e3 / 3, -1), round(v[0], 3)
         sum([1, 2.5]), sum(ints), sum((), 3), any([0, 2]), all([]), divmod(-7, 2), pow(2, -1)
         list(zip([1, 2], v)), list(zip(m[:2], range(2), strict=True))
         list(enumerate((5, 6), 1)), tuple(reversed(range(3))), list(range(5, 0, -2)), range(3)
-        (1, 2) + (3,), [0] * 3, 2 * (1,), "ab" * 2 + "c", [1] * k.max(), (1, 2) < (1, 3), [1] == (1,)
+        (1, 2) + (3,), [0] * 3, 2 * (1,), "ab" * 2 + "c"
+        [1] * k.max(), (1, 2) < (1, 3), [1] == (1,)
         3 in (1, 3), 4 not in range(4), "a" in "cab", 99 in ints, None is None, v is not None
         m.shape == (4, 6), m.dtype == np.float64, f.dtype != "float32", ints.dtype == int, 1 == "1"
         m.dtype, [f.dtype], np.float32, float, z.dtype.kind, f.dtype.type(2), np.dtype("i2").name
@@ -47,7 +49,8 @@ PRINTED = {
         math.floor(-2.5), math.ceil(2.1), math.trunc(-2.9), math.floor(2**62 + 1), math.fabs(-1)
         math.sin(1), math.atan2(1, -1), math.hypot(3, 4), math.radians(30), math.degrees(1)
         math.isnan(1), math.isinf(-math.inf), math.isfinite(v[0]), math.factorial(20), math.gamma(5)
-        math.isqrt(0xFFFFFFFFFFFFFFFF), math.isqrt(15), math.erf(0.5), math.log10(1000), math.pow(2, 3)
+        math.isqrt(0xFFFFFFFFFFFFFFFF), math.isqrt(15), math.erf(0.5)
+        math.log10(1000), math.pow(2, 3)
     """,
     "arrays": "\n".join(f"{name}, [{name}]" for name in INPUTS)
     + """
