@@ -10,6 +10,7 @@ add_library(gantry_generator STATIC
     generator/memory.cpp
     generator/operations.cpp
     generator/points.cpp
+    generator/quick_rounding.cpp
     generator/reduction.cpp
     generator/reduction_plan.cpp
     generator/stencil/passes.cpp

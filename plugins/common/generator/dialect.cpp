@@ -105,6 +105,20 @@ constexpr Definition ptx_definitions[] = {
     {"shuffle_u64", R"(FUNCTION u64 shuffle_u64(u64 x, u32 lane) {
   return (u64)shuffle_u32((u32)(x >> 32), lane) << 32 | shuffle_u32((u32)x, lane);
 })"},
+    {"within", "#define within(x, low, high) ((fabs(x) >= low) & (fabs(x) <= high))"},
+    {"quick_root", R"(FUNCTION f32 quick_root(f32 x) {
+  f32 y; asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+  const f32 guess = x * y;
+  return fma(fma(-guess, guess, x), y * 0.5f, guess);
+})"},
+    {"quick_inverse", R"(FUNCTION f32 quick_inverse(f32 x) {
+  f32 y; asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+  return fma(y, fma(-x, y, 1.0f), y);
+})"},
+    {"quick_quotient", R"(FUNCTION f32 quick_quotient(f32 a, f32 b) {
+  const f32 y = quick_inverse(b), guess = a * y;
+  return fma(fma(-b, guess, a), y, guess);
+})"},
     {"least_f32", R"(FUNCTION f32 least_f32(f32 a, f32 b) {
   f32 r; asm("min.NaN.f32 %0, %1, %2;" : "=f"(r) : "f"(a), "f"(b)); return r;
 })"},

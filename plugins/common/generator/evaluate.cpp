@@ -1,9 +1,11 @@
 #include "generator/evaluate.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "generator/memory.hpp"
 #include "generator/operations.hpp"
+#include "generator/quick_rounding.hpp"
 
 namespace gantry::generator {
 namespace {
@@ -69,6 +71,29 @@ void run_loads(Function& function, const Ids& loads, const Points& points) {
     }
 }
 
+void run_operation(Function& function, Id id, const Points& points) {
+    const gantry_instruction& instruction = function.kernel.instructions[id];
+    std::set<std::string> seen;
+    Points distinct;
+    std::vector<std::vector<std::string>> lists;
+    for (const Point& point : points) {
+        if (!seen.insert(key_of(function, id, point)).second) {
+            continue;
+        }
+        distinct.push_back(point);
+        lists.emplace_back();
+        for (const Id operand : operands(instruction)) {
+            lists.back().push_back(value_at(function, operand, point));
+        }
+    }
+    const bool quick = distinct.size() > 1 && has_quick_rounding(function, instruction);
+    const auto values = quick ? round_quickly(function, instruction, lists) : std::vector<std::string>();
+    for (size_t at = 0; at < distinct.size(); ++at) {
+        assign(function, id, distinct[at],
+               quick ? values[at] : compute(function, instruction, distinct[at], lists[at]));
+    }
+}
+
 void compute_all(Function& function, const Ids& ids, const Points& points) {
     Ids direct = ids;
     std::erase_if(direct, [&](Id id) { return !is_direct(function.kernel.instructions[id]); });
@@ -77,14 +102,8 @@ void compute_all(Function& function, const Ids& ids, const Points& points) {
         const gantry_instruction& instruction = function.kernel.instructions[id];
         if (instruction.op == GANTRY_OP_LOAD) {
             run_loads(function, {id}, points);
-            continue;
-        }
-        for (const Point& point : points) {
-            std::vector<std::string> values;
-            for (const Id operand : operands(instruction)) {
-                values.push_back(value_at(function, operand, point));
-            }
-            assign(function, id, point, compute(function, instruction, point, values));
+        } else {
+            run_operation(function, id, points);
         }
     }
 }
@@ -167,10 +186,14 @@ std::string compute(Function& function, const gantry_instruction& instruction, c
     if (instruction.op == GANTRY_OP_INDEX) {
         return function.let(type, fill("($0)$1", type_name(type), at));
     }
-    const gantry_type bound = function.index_type() == GANTRY_UINT64 ? GANTRY_INT64 : GANTRY_INT32;
-    return function.let(type,
-                        fill("($0)$1 >= $2 && ($0)$1 < $3", type_name(bound), at,
-                             number(bound, instruction.first), number(bound, instruction.second)));
+    if (is_fixed(instruction.first) && is_fixed(instruction.second)) {
+        const int64_t first = instruction.first.value.i;
+        const int64_t length = std::max<int64_t>(instruction.second.value.i - first, 0);
+        return function.let(type, fill("$0 - $1 < $2", at, function.index(first), function.index(length)));
+    }
+    return function.let(type, fill("(i64)$0 >= $1 && (i64)$0 < $2", at,
+                                   number(GANTRY_INT64, instruction.first),
+                                   number(GANTRY_INT64, instruction.second)));
 }
 
 }  // namespace gantry::generator

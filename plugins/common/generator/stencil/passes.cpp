@@ -61,10 +61,13 @@ void write_streaming(Tile& tile) {
     }
     graph.declare_delays();
     tile.stream_by("plane");
-    function.line("#pragma unroll $0", 1);
-    function.open("for (i32 plane = $0 - $1; plane < $2; ++plane)", tile.stored_begin(),
-                  pipeline.warm_up(), tile.stored_end());
-    const std::vector<std::string> values = graph.write_turn(results, "plane");
+    // Unrolled, values wait where they are instead of moving from register to register.
+    const int64_t unroll = 1;
+    function.line("#pragma unroll $0", unroll);
+    function.open("for (i32 turn = 0; turn < $0; ++turn)",
+                  round_up(tile.tiling.axes[0].core + pipeline.warm_up(), unroll));
+    function.line("const i32 plane = $0 - $1 + turn;", tile.stored_begin(), pipeline.warm_up());
+    const std::vector<std::string> values = graph.write_turn(results, "turn");
     tile.store_core(
         [&](Id carry, const Offset& offset) { return values[result_of.at({carry, offset})]; });
     function.close();

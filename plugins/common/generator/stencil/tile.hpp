@@ -17,9 +17,8 @@ public:
     [[nodiscard]] std::optional<std::string> interior_test() const;
     void assume_interior(bool interior) { interior_ = interior; }
 
-    // The planes that a streaming block stores, and the variable that runs over them.
+    // The first plane that a streaming block stores, and the variable that runs over the planes.
     [[nodiscard]] const std::string& stored_begin() const { return axes_[0].stored_begin; }
-    [[nodiscard]] const std::string& stored_end() const { return axes_[0].stored_end; }
     void stream_by(const std::string& plane) { axes_[0].first = plane; }
 
     // A point of the grid, which for an offset beyond an end is wrapped or else only nearby.
