@@ -13,6 +13,7 @@ add_library(gantry_generator STATIC
     generator/quick_rounding.cpp
     generator/reduction.cpp
     generator/reduction_plan.cpp
+    generator/stencil/estimate.cpp
     generator/stencil/passes.cpp
     generator/stencil/patch_graph.cpp
     generator/stencil/pipeline.cpp

@@ -87,7 +87,8 @@ void run_operation(Function& function, Id id, const Points& points) {
         }
     }
     const bool quick = distinct.size() > 1 && has_quick_rounding(function, instruction);
-    const auto values = quick ? round_quickly(function, instruction, lists) : std::vector<std::string>();
+    const auto values =
+        quick ? round_quickly(function, instruction, lists) : std::vector<std::string>();
     for (size_t at = 0; at < distinct.size(); ++at) {
         assign(function, id, distinct[at],
                quick ? values[at] : compute(function, instruction, distinct[at], lists[at]));
@@ -189,11 +190,12 @@ std::string compute(Function& function, const gantry_instruction& instruction, c
     if (is_fixed(instruction.first) && is_fixed(instruction.second)) {
         const int64_t first = instruction.first.value.i;
         const int64_t length = std::max<int64_t>(instruction.second.value.i - first, 0);
-        return function.let(type, fill("$0 - $1 < $2", at, function.index(first), function.index(length)));
+        return function.let(
+            type, fill("$0 - $1 < $2", at, function.index(first), function.index(length)));
     }
-    return function.let(type, fill("(i64)$0 >= $1 && (i64)$0 < $2", at,
-                                   number(GANTRY_INT64, instruction.first),
-                                   number(GANTRY_INT64, instruction.second)));
+    return function.let(
+        type, fill("(i64)$0 >= $1 && (i64)$0 < $2", at, number(GANTRY_INT64, instruction.first),
+                   number(GANTRY_INT64, instruction.second)));
 }
 
 }  // namespace gantry::generator

@@ -27,13 +27,11 @@ const char* comparison_pattern(gantry_op op) {
     }
 }
 
-const char* float_pattern(gantry_op op) {
+std::string float_pattern(gantry_op op) {
     static constexpr std::array functions{
-        "sqrt($0)",  "floor($0)",   "ceil($0)",      "trunc($0)",    "rint($0)",  "exp($0)",
-        "expm1($0)", "log($0)",     "log1p($0)",     "log2($0)",     "log10($0)", "sin($0)",
-        "cos($0)",   "tan($0)",     "asin($0)",      "acos($0)",     "atan($0)",  "sinh($0)",
-        "cosh($0)",  "tanh($0)",    "asinh($0)",     "acosh($0)",    "atanh($0)", "erf($0)",
-        "erfc($0)",  "pow($0, $1)", "atan2($0, $1)", "hypot($0, $1)"};
+        "sqrt",  "floor", "ceil",  "trunc", "rint", "exp",  "expm1", "log",  "log1p", "log2",
+        "log10", "sin",   "cos",   "tan",   "asin", "acos", "atan",  "sinh", "cosh",  "tanh",
+        "asinh", "acosh", "atanh", "erf",   "erfc", "pow",  "atan2", "hypot"};
     static_assert(functions.size() == GANTRY_OP_COUNT - GANTRY_OP_SQRT);
     switch (op) {
         case GANTRY_OP_ADD: return "$0 + $1";
@@ -45,7 +43,14 @@ const char* float_pattern(gantry_op op) {
         case GANTRY_OP_MAXIMUM: return "$0 > $1 || $0 != $0 ? $0 : $1";
         case GANTRY_OP_NEGATE: return "-$0";
         case GANTRY_OP_ABS: return "fabs($0)";
-        default: return functions.at(op - GANTRY_OP_SQRT);
+        // Some drivers lose the least numbers here, and others overflow on the greatest.
+        case GANTRY_OP_LOG1P: return "fabs($0) < 1e-20f ? $0 : log1p($0)";
+        case GANTRY_OP_HYPOT:
+            return "fabs($0) < fabs($1) * 1e-9f ? fabs($1) : "
+                   "fabs($1) < fabs($0) * 1e-9f ? fabs($0) : hypot($0, $1)";
+        default:
+            return std::string(functions.at(op - GANTRY_OP_SQRT)) +
+                   (op < GANTRY_OP_POW ? "($0)" : "($0, $1)");
     }
 }
 
@@ -122,7 +127,7 @@ std::string from_word(gantry_type type, const std::string& word) {
 
 std::string operation(const Function& function, gantry_op op, gantry_type type, gantry_type from,
                       const std::vector<std::string>& operands) {
-    const auto spell = [&](const char* pattern) {
+    const auto spell = [&](std::string_view pattern) {
         const auto operand = [&](size_t at) { return at < operands.size() ? operands[at] : ""; };
         return fill(pattern, operand(0), operand(1), operand(2), type_name(word_type(type)));
     };

@@ -52,13 +52,15 @@ std::vector<std::string> round_quickly(Function& function, const gantry_instruct
     std::vector<std::string> values;
     std::vector<std::string> checks;
     for (const std::vector<std::string>& each : operands) {
-        values.push_back(function.variable(GANTRY_FLOAT32, fill(recipe.value, each.front(), each.back())));
+        values.push_back(
+            function.variable(GANTRY_FLOAT32, fill(recipe.value, each.front(), each.back())));
         checks.push_back(fill(recipe.is_ordinary, each.front(), each.back()));
     }
     function.open("if (!($0))", join(checks, " & "));
     for (size_t at = 0; at < values.size(); ++at) {
-        function.line("$0 = $1;", values[at],
-                      operation(function, instruction.op, GANTRY_FLOAT32, GANTRY_FLOAT32, operands[at]));
+        function.line(
+            "$0 = $1;", values[at],
+            operation(function, instruction.op, GANTRY_FLOAT32, GANTRY_FLOAT32, operands[at]));
     }
     function.close();
     return values;

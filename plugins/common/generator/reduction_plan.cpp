@@ -66,7 +66,7 @@ void choose_passes(const Problem& problem, ReductionPlan& plan, int64_t most, in
     const int64_t each = plan.grid.packs * plan.grid.width * plan.inner.width;
     const int64_t all = divide_up(problem.inner, plan.inner.threads * plan.inner.width);
     plan.resident = problem.inner_fixed && problem.inner % plan.inner.width == 0 &&
-                    (all == 1 || all * each <= std::min(most, problem.most_points));
+                    (all == 1 || all * each <= std::min(most, 2 * problem.most_points));
     plan.inner.packs =
         plan.resident ? all : std::clamp<int64_t>(problem.most_points / each, 1, packs);
 }
@@ -84,8 +84,8 @@ ReductionPlan plan_rows(const Problem& problem) {
         std::max({power_of_two_up(divide_up(packs, each)), std::min<int64_t>(packs / 2, 4),
                   std::min(problem.full / problem.grid, packs),
                   problem.inner_fixed ? int64_t{1} : warp_size});
-    const bool may_stay = revisits && problem.inner <= 1024 * problem.most_points;
-    const int64_t widest = may_stay ? 1024 : (problem.grid < problem.target.units ? 512 : 256);
+    // A row that is too long for registers stays in the cache if few rows are under way at once.
+    const int64_t widest = revisits ? 1024 : (problem.grid < problem.target.units ? 512 : 256);
     plan.inner.threads = block_threads(problem.target, std::min(lanes, widest));
     plan.grid.threads = std::clamp<int64_t>(block_threads(problem.target, 128) / plan.inner.threads,
                                             1, power_of_two_up(problem.grid));

@@ -33,7 +33,7 @@ void write_resident(Tile& tile) {
         graph.assign(current[index], state.back());
     }
 
-    function.line("#pragma unroll $0", 1);
+    function.line("#pragma unroll 1");
     function.open("for (i32 step = 0; step < $0; ++step)", tile.tiling.steps);
     const std::vector<std::string> updated = graph.write_turn(next, "step");
     for (size_t index = 0; index < state.size(); ++index) {
@@ -61,11 +61,9 @@ void write_streaming(Tile& tile) {
     }
     graph.declare_delays();
     tile.stream_by("plane");
-    // Unrolled, values wait where they are instead of moving from register to register.
-    const int64_t unroll = 1;
-    function.line("#pragma unroll $0", unroll);
+    function.line("#pragma unroll 1");
     function.open("for (i32 turn = 0; turn < $0; ++turn)",
-                  round_up(tile.tiling.axes[0].core + pipeline.warm_up(), unroll));
+                  tile.tiling.axes[0].core + pipeline.warm_up());
     function.line("const i32 plane = $0 - $1 + turn;", tile.stored_begin(), pipeline.warm_up());
     const std::vector<std::string> values = graph.write_turn(results, "turn");
     tile.store_core(
@@ -123,7 +121,7 @@ Program stencil_passes(const gantry_kernel& kernel, const Target& target) {
             }
         }
     }
-    throw plugin::Failure(GANTRY_UNSUPPORTED, "the stencil is too wide or too large for a tile");
+    throw plugin::Failure(GANTRY_UNSUPPORTED, "tiles would not pay for this stencil");
 }
 
 }  // namespace gantry::generator

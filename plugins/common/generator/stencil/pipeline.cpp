@@ -44,8 +44,7 @@ void Pipeline::pass_on(int64_t step, Id id) {
     }
     if (varies_along(instruction, 0)) {
         warm_up_ = std::max(warm_up_, own.lead - own.earliest);
-        waiting_words_ +=
-            (own.lead - own.trail) * divide_up(gantry_type_bytes(instruction.type), 4);
+        waiting_words_ += (own.lead - own.trail) * register_words(instruction.type);
     }
     for (const Id operand : operands(instruction)) {
         demand(step, operand, {true, own.lead, own.lead, own.earliest});

@@ -7,9 +7,6 @@
 namespace gantry::generator {
 namespace {
 
-// No halo is worth being wider.
-constexpr int64_t widest_reach = 64;
-
 // Follows the dependences of every position of one axis through the steps. Long runs between the
 // ends of masks behave alike throughout, so they are shortened.
 class ReachFinder {

@@ -9,6 +9,9 @@
 namespace gantry::generator {
 
 inline constexpr size_t most_stencil_axes = 3;
+// No halo is worth being wider.
+inline constexpr int64_t widest_reach = 64;
+
 using Offset = std::array<int64_t, most_stencil_axes>;
 
 // How far the points that a value depends on lie before and after it.
@@ -47,6 +50,8 @@ struct Stencil {
     bool delicate = false;
     std::vector<StencilAxis> axes;
 };
+
+inline int64_t register_words(gantry_type type) { return divide_up(gantry_type_bytes(type), 4); }
 
 inline bool is_fixed_mask(const gantry_instruction& instruction) {
     return instruction.op == GANTRY_OP_INSIDE && is_fixed(instruction.first) &&
