@@ -72,7 +72,7 @@ public:
         }
         check("plugin/one export", [&] { check_exports(*plugin); });
         for (const JsonNode& entry : custom::Offer::entries_of(*plugin)) {
-            check("functions/" + entry.key(),
+            check("plugin/function " + entry.key(),
                   [&] { std::ignore = custom::Offer(plugin, entry).find(); });
         }
         bool found = false;

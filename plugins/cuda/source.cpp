@@ -19,41 +19,41 @@ constexpr const char* type_names[] = {"bool",
                                       "float",
                                       "double"};
 
-// A number must match in size and kind. An array of vectors, structs or void is taken on trust.
+// Comes before the user's text, whose macros could change it. A number must match in size and in
+// being a float. An array of vectors, structs or void is taken on trust.
 constexpr const char* signature_templates = R"(
-#line 1 "args"
-namespace gantry_args {
-template <class T> constexpr int kind = 0;
-template <class T> constexpr int kind<const T> = kind<T>;
-template <class T> constexpr int kind<T*> = 100 + kind<T>;
-#define GANTRY_KIND(T) template <> constexpr int kind<T> = sizeof(T) + (T(0.5) != 0 && T(0.5) != 1) * 10;
-GANTRY_KIND(bool) GANTRY_KIND(char) GANTRY_KIND(signed char) GANTRY_KIND(unsigned char)
-GANTRY_KIND(short) GANTRY_KIND(unsigned short) GANTRY_KIND(int) GANTRY_KIND(unsigned)
-GANTRY_KIND(long) GANTRY_KIND(unsigned long) GANTRY_KIND(long long) GANTRY_KIND(unsigned long long)
-GANTRY_KIND(float) GANTRY_KIND(double)
-template <class F> struct of;
-template <class... A> struct of<void (*)(A...)> {
-    static constexpr int count = sizeof...(A);
-    static constexpr int kinds[] = {kind<A>..., 0};
-    template <int i, class T> static constexpr bool takes =
-        i >= count || kinds[i < count ? i : 0] == kind<T> ||
-        (kind<T> > 100 && kinds[i < count ? i : 0] == 100);
+template <class T> constexpr int gantry_kind = 0;
+template <class T> constexpr int gantry_kind<const T> = gantry_kind<T>;
+template <class T> constexpr int gantry_kind<T*> = 100 + gantry_kind<T>;
+template <> constexpr int gantry_kind<float> = 14;
+template <> constexpr int gantry_kind<double> = 18;
+#define GANTRY_INTEGER(T) template <> constexpr int gantry_kind<T> = sizeof(T);
+#define GANTRY_INTEGERS(T) GANTRY_INTEGER(signed T) GANTRY_INTEGER(unsigned T)
+GANTRY_INTEGER(bool) GANTRY_INTEGER(char) GANTRY_INTEGERS(char) GANTRY_INTEGERS(short)
+GANTRY_INTEGERS(int) GANTRY_INTEGERS(long) GANTRY_INTEGERS(long long)
+
+template <class... A> struct gantry_signature {
+    __device__ constexpr gantry_signature(void (*)(A...)) {}
+    __device__ constexpr int gantry_count() const { return sizeof...(A); }
+    __device__ constexpr bool gantry_takes(int i, int kind) const {
+        const int kinds[] = {gantry_kind<A>..., 0};
+        return i >= sizeof...(A) || kinds[i] == kind || (kind > 100 && kinds[i] == 100);
+    }
 };
-}
 )";
 
 std::string signature_checks(const gantry_source& source) {
     const std::string count = std::to_string(source.parameter_count);
-    std::string text = signature_templates;
-    text += std::string("using gantry_entry = gantry_args::of<decltype(&") + source.entry + ")>;\n";
-    text += "static_assert(gantry_entry::count == " + count + ", \"the kernel must take the " +
-            count + " arguments that 'args' lists\");\n";
+    std::string text = std::string("\n#line 1 \"args\"\nconstexpr auto gantry_entry = ") +
+                       "gantry_signature(decltype(&" + source.entry + "){});\n";
+    text += "static_assert(gantry_entry.gantry_count() == " + count +
+            ",\n\"the kernel must take the " + count + " arguments that 'args' lists\");\n";
     for (std::size_t i = 0; i < source.parameter_count; ++i) {
         const gantry_parameter& parameter = source.parameters[i];
         const std::string type =
             type_names[parameter.type] + std::string(parameter.is_array != 0 ? "*" : "");
-        text += "static_assert(gantry_entry::takes<" + std::to_string(i) + ", " + type +
-                ">, \"'args' makes " + parameter.name + " a " + type +
+        text += "static_assert(gantry_entry.gantry_takes(" + std::to_string(i) + ", gantry_kind<" +
+                type + ">),\n\"'args' gives " + parameter.name + " the type " + type +
                 ", but the kernel takes another type\");\n";
     }
     return text;
@@ -65,7 +65,7 @@ Compilation compilation_of(const gantry_source& source) {
     const std::string text = source.text;
     const bool fast = (source.flags & GANTRY_KERNEL_FAST_MATH) != 0;
     return {
-        .source = text + '\n' + signature_checks(source),
+        .source = signature_templates + text + '\n' + signature_checks(source),
         .options = {"--std=c++17", "--disable-warnings", fast ? "--use_fast_math" : "--fmad=false"},
         .entries = {source.entry},
         // The cache would not see a change in a file that is included by its full path.

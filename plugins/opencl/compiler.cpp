@@ -33,7 +33,7 @@ void check_parameter(cl_kernel kernel, cl_uint position, const gantry_parameter&
     const bool plain = std::ranges::find(type_names, element) != std::end(type_names);
     if (space != 0 && (is_array != (parameter.is_array != 0) || (plain && element != wanted))) {
         throw Failure(GANTRY_COMPILE_FAILED,
-                      std::string("\"args\" makes ") + parameter.name + " a " + wanted +
+                      std::string("\"args\" gives ") + parameter.name + " the type " + wanted +
                           (parameter.is_array != 0 ? "*" : "") + ", but the kernel takes " + found);
     }
 }

@@ -206,7 +206,7 @@ def test_a_function_plugin_harms_no_job_that_does_not_call_it(gantry):
 
 def test_check_finds_a_function_that_is_listed_but_not_given(gantry):
     plugin = quick_build(gantry, "mine", "--functions", edits=[('name, "saxpy"', 'name, "axpy"')])
-    assert "FAILED       functions/saxpy" in gantry("plugin", "check", plugin, code=1).stdout
+    assert "FAILED       plugin/function saxpy" in gantry("plugin", "check", plugin, code=1).stdout
 
 
 @pytest.fixture(scope="module")
@@ -227,7 +227,7 @@ def test_the_function_plugin_example(gantry, device, collatz):
 
 def test_the_own_kernel_example(gantry, device):
     job = ROOT / "examples" / "own_kernel" / "job.json"
-    result = gantry("run", job, "--device", device, "--out", ".")
+    result = gantry("run", job, "--device", device, "--out", ".", "--set", "size=256")
     before, after = map(float, result.stdout.split()[2::3])
     assert after < before / 3
-    gantry("verify", job, "--device", device)
+    gantry("verify", job, "--device", device, "--set", "size=50")

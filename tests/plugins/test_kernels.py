@@ -113,7 +113,7 @@ def test_a_compiler_error_names_the_file_and_line(gantry, accelerator):
 @pytest.mark.parametrize(
     ("keys", "call", "message"),
     [
-        ({"args": ["n: int64", "a: float64", *ARGS[2:]]}, CALL, "makes a a double"),
+        ({"args": ["n: int64", "a: float64", *ARGS[2:]]}, CALL, "gives a the type double"),
         ({"args": ARGS[:2] + ARGS[3:]}, "saxpy(9, 1, y)", " arguments"),
         ({"entry": "other"}, CALL, "other"),
         ({"block": 65536}, CALL, '"block" has 65536 threads'),
