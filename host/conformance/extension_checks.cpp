@@ -211,6 +211,7 @@ const Row<gantry_matmul> matmuls[] = {
     {"large enough for tensor cores", {0, f32, 1, 256, 256, 256, {0, 0, 256, 1}, {0, 0, 256, 1}}},
     {"transposed, with offsets", {0, f64, 1, 33, 20, 17, {3, 0, 1, 35}, {1, 0, 1, 20}}},
     {"batched", {0, f64, 5, 7, 9, 11, {0, 70, 9, 1}, {2, 120, 1, 10}}},
+    {"many, with ragged edges", {0, f32, 40, 130, 19, 131, {5, 7, 1, 133}, {0, 0, 131, 1}}},
     {"batched, with one shared operand", {0, f32, 4, 6, 5, 3, {1, 30, 5, 1}, {0, 0, 3, 1}}},
     {"a row by a column", {0, f32, 1, 1, 100, 1, {0, 0, 1, 3}, {0, 0, 1, 100}}},
     {"a column by a row", {0, f64, 1, 40, 1, 30, {0, 0, 1, 1}, {0, 0, 1, 1}}},

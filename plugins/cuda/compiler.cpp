@@ -9,6 +9,7 @@ namespace {
 
 struct Nvrtc {
     Library library;
+    GANTRY_IMPORT(nvrtcVersion);
     GANTRY_IMPORT(nvrtcGetErrorString);
     GANTRY_IMPORT(nvrtcGetNumSupportedArchs);
     GANTRY_IMPORT(nvrtcGetSupportedArchs);
@@ -38,6 +39,12 @@ struct Nvrtc {
         std::string bytes(size, '\0');
         check(get(program, bytes.data()));
         return bytes;
+    }
+
+    [[nodiscard]] bool is_at_least(std::pair<int, int> wanted) const {
+        std::pair<int, int> version;
+        check(nvrtcVersion(&version.first, &version.second));
+        return version >= wanted;
     }
 
     // The newest that is not newer than the GPU.
@@ -74,6 +81,12 @@ Binary run_nvrtc(const Nvrtc& nvrtc, const Gpu& gpu, const Compilation& compilat
     const std::string target =
         (cubin ? "-arch=sm_" : "-arch=compute_") + std::to_string(architecture);
     std::vector<const char*> options{target.c_str(), "--no-source-include"};
+    if (compilation.minimal && nvrtc.is_at_least({12, 4})) {
+        options.push_back("--minimal");
+    }
+    if (nvrtc.is_at_least({12, 9})) {
+        options.push_back("--no-cache");  // The host has one.
+    }
     for (const std::string& option : compilation.options) {
         options.push_back(option.c_str());
     }

@@ -13,6 +13,7 @@ struct Compilation {
     std::string source;
     std::vector<std::string> options;
     std::vector<std::string> entries;  // As the source spells them.
+    bool minimal = true;  // Uses no textures and no runtime API, and so compiles sooner.
     bool cached = true;
 };
 

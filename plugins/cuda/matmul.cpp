@@ -1,6 +1,7 @@
 // Matrix products through cuBLAS.
 #include <cublas_v2.h>
 
+#include "backend/programs.hpp"
 #include "extensions.hpp"
 
 namespace gantry::cuda {
@@ -103,17 +104,27 @@ private:
     Operand right_;
 };
 
+// Null if cuBLAS is not installed.
+const Blas* blas_of(Device& device) try {
+    if (!device.blas) {
+        device.blas = std::make_shared<Blas>(device);
+    }
+    return static_cast<const Blas*>(device.blas.get());
+} catch (const Failure& failure) {
+    if (failure.status() != GANTRY_UNSUPPORTED) {
+        throw;
+    }
+    return nullptr;
+}
+
 }  // namespace
 
 ProgramPtr prepare_matmul(gantry_device& device, const gantry_matmul& matmul) {
-    if (matmul.batch > 1 && (matmul.left.batch_stride < 0 || matmul.right.batch_stride < 0)) {
-        throw Failure(GANTRY_UNSUPPORTED, "cuBLAS does not step backwards through a batch");
+    const bool backwards = matmul.left.batch_stride < 0 || matmul.right.batch_stride < 0;
+    if (const Blas* blas = backwards ? nullptr : blas_of(Device::of(device))) {
+        return std::make_unique<Matmul>(*blas, matmul);
     }
-    std::shared_ptr<void>& blas = Device::of(device).blas;
-    if (!blas) {
-        blas = std::make_shared<Blas>(Device::of(device));
-    }
-    return std::make_unique<Matmul>(*static_cast<const Blas*>(blas.get()), matmul);
+    return backend::prepare_tiled_matmul(device, matmul);
 }
 
 }  // namespace gantry::cuda

@@ -68,6 +68,7 @@ Compilation compilation_of(const gantry_source& source) {
         .source = signature_templates + text + '\n' + signature_checks(source),
         .options = {"--std=c++17", "--disable-warnings", fast ? "--use_fast_math" : "--fmad=false"},
         .entries = {source.entry},
+        .minimal = false,
         // The cache would not see a change in a file that is included by its full path.
         .cached = text.find("include") == std::string::npos};
 }

@@ -1,6 +1,8 @@
 #include "compiler.hpp"
 
 #include <algorithm>
+#include <iomanip>
+#include <sstream>
 
 #include "backend/table.hpp"
 #include "describe.hpp"
@@ -19,6 +21,29 @@ std::string binary_of(const Program& program) {
     const cl_int code =
         clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr);
     return code == CL_SUCCESS ? binary : "";
+}
+
+// NVIDIA's compiler ignores #line, and starts its messages with "<kernel>:LINE".
+std::string with_users_places(const std::string& log, std::string_view source) {
+    constexpr std::string_view directive = "\n#line 1 ";
+    constexpr std::string_view unnamed = "<kernel>:";
+    const std::size_t at = source.find(directive);
+    if (at == std::string_view::npos) {
+        return log;
+    }
+    std::string file;
+    std::istringstream(std::string(source.substr(at + directive.size()))) >> std::quoted(file);
+    const long lines_before = std::ranges::count(source.substr(0, at), '\n') + 2;
+    std::istringstream lines(log);
+    std::string placed;
+    for (std::string line; std::getline(lines, line); placed += line + '\n') {
+        if (line.starts_with(unnamed)) {
+            char* rest = nullptr;
+            const long number = std::strtol(&line[unnamed.size()], &rest, 10) - lines_before;
+            line = number > 0 ? file + ':' + std::to_string(number) + rest : line;
+        }
+    }
+    return placed;
 }
 
 void check_parameter(cl_kernel kernel, cl_uint position, const gantry_parameter& parameter) {
@@ -74,7 +99,7 @@ Program Compiler::build(const std::string& source, const std::string& options) c
 Kernel Compiler::build(const gantry_source& source) const {
     const bool exact = (source.flags & GANTRY_KERNEL_FAST_MATH) == 0;
     const std::string text =
-        (exact ? "#pragma OPENCL FP_CONTRACT OFF\n" : "") + std::string(source.text);
+        (exact ? "#pragma OPENCL FP_CONTRACT OFF\n" : "\n") + std::string(source.text);
     const std::string options = exact ? "-cl-kernel-arg-info -cl-fp32-correctly-rounded-divide-sqrt"
                                       : "-cl-kernel-arg-info";
     Kernel kernel = kernel_of(from_source(text.c_str(), options), source.entry);
@@ -89,8 +114,9 @@ Program Compiler::from_source(const char* source, const std::string& options) co
     // Some drivers print a count of warnings on standard error.
     code = clBuildProgram(program.get(), 1, &device_, ("-w " + options).c_str(), nullptr, nullptr);
     if (code == CL_BUILD_PROGRAM_FAILURE) {
-        throw Failure(GANTRY_COMPILE_FAILED, text_info(clGetProgramBuildInfo, program.get(),
-                                                       device_, CL_PROGRAM_BUILD_LOG));
+        const std::string log =
+            text_info(clGetProgramBuildInfo, program.get(), device_, CL_PROGRAM_BUILD_LOG);
+        throw Failure(GANTRY_COMPILE_FAILED, with_users_places(log, source));
     }
     check(code, "build a program", GANTRY_COMPILE_FAILED);
     return program;

@@ -104,6 +104,8 @@ public:
     Device(const gantry_host& host, cl_device_id id)
         : gantry_device(host),
           id_(id),
+          max_buffer_bytes_(
+              number_info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_MAX_MEM_ALLOC_SIZE)),
           context_(context_for(id)),
           stream_(context_.get(), id),
           compiler_(host, context_.get(), id) {
@@ -114,6 +116,12 @@ public:
     ~Device() override { clFinish(stream_.get()); }
 
     backend::BufferPtr allocate(std::uint64_t bytes) override {
+        // NVIDIA's driver would accept any size here, and fail at the first use.
+        if (bytes > max_buffer_bytes_) {
+            throw Failure(GANTRY_OUT_OF_MEMORY, "a buffer of " + std::to_string(bytes) +
+                                                    " bytes is larger than the device's limit of " +
+                                                    std::to_string(max_buffer_bytes_));
+        }
         cl_int code = CL_SUCCESS;
         cl_mem memory = clCreateBuffer(context_.get(), CL_MEM_READ_WRITE, bytes, nullptr, &code);
         check(code, ("allocate " + std::to_string(bytes) + " bytes").c_str(), GANTRY_OUT_OF_MEMORY);
@@ -176,6 +184,7 @@ public:
 
 private:
     cl_device_id id_;
+    std::uint64_t max_buffer_bytes_;
     Context context_;
     Stream stream_;
     Compiler compiler_;

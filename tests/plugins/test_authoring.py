@@ -80,18 +80,22 @@ def test_new_refuses(gantry, folder, message):
     assert [path.read_text() for path in gantry.folder.glob("*/*.*")] == ["my work"]
 
 
-@pytest.mark.parametrize("schedules", [None, "gpu"])
-def test_the_built_in_plugins_conform(gantry, device, schedules):
-    if schedules and device != "opencl:cpu":
-        pytest.skip("only OpenCL on a CPU has other schedules to try")
-    name = device.partition(":")[0]
-    plugin = max((BUILD / "lib" / "gantry").glob(f"gantry_{name}*"))
-    if schedules:
-        selector = '{"type": "cpu", "options": {"schedules": "gpu"}}'
-        flags = ["--device", selector, "--only", "scan/"]
-    else:
-        flags = ["--device", device]
-    assert counts(gantry("plugin", "check", plugin, *flags))["passed"] >= 5
+def built_in(name):
+    return max((BUILD / "lib" / "gantry").glob(f"gantry_{name}*"))
+
+
+def test_the_built_in_plugins_conform(gantry, device):
+    plugin = built_in(device.partition(":")[0])
+    assert counts(gantry("plugin", "check", plugin, "--device", device))["passed"] > 100
+
+
+@pytest.mark.parametrize("group", ["matmul/", "scan/", "sort/positions in several"])
+def test_the_kernels_written_for_gpus_conform_on_a_cpu(gantry, usable_devices, group):
+    if "opencl:cpu" not in usable_devices:
+        pytest.skip("this machine has no usable opencl:cpu device")
+    selector = '{"type": "cpu", "options": {"schedules": "gpu"}}'
+    result = gantry("plugin", "check", built_in("opencl"), "--device", selector, "--only", group)
+    assert counts(result)["passed"] >= max(1, counts(result)["unsupported"])
 
 
 STORE = "gantry_store(in->type, element, 0, value);"

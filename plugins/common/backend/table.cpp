@@ -68,14 +68,13 @@ void* GANTRY_CALL stream(gantry_device* device) { return device->native_stream()
 
 constexpr gantry_ext_listing listing{sizeof listing, list};
 constexpr gantry_ext_interop interop{sizeof interop, wrap, address, stream};
+constexpr gantry_ext_matmul matmul{sizeof matmul, prepare<gantry_matmul, prepare_tiled_matmul>};
 constexpr gantry_ext_scan scan{sizeof scan, prepare<gantry_scan, prepare_scan>};
 constexpr gantry_ext_sort sort{sizeof sort, prepare<gantry_sort, prepare_merge_sort>};
 
 constexpr std::pair<std::string_view, const void*> shared_extensions[] = {
-    {GANTRY_EXT_LISTING, &listing},
-    {GANTRY_EXT_INTEROP, &interop},
-    {GANTRY_EXT_SCAN, &scan},
-    {GANTRY_EXT_SORT, &sort},
+    {GANTRY_EXT_LISTING, &listing}, {GANTRY_EXT_INTEROP, &interop}, {GANTRY_EXT_MATMUL, &matmul},
+    {GANTRY_EXT_SCAN, &scan},       {GANTRY_EXT_SORT, &sort},
 };
 
 const void* GANTRY_CALL get_extension(gantry_device* device, const char* name) {
