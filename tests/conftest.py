@@ -85,7 +85,7 @@ class Gantry:
         return "job.json"
 
     def run(self, program, inputs=None, outputs=(), *, flags=(), code=0, env=None, **keys):
-        """Writes a job and runs it. Other keywords, such as `params` and `devices`, are its keys."""
+        """Writes a job and runs it. Other keywords, such as `params`, are its keys."""
         job = self.job(program, inputs, outputs, **keys)
         return self("run", job, "--report", "report.json", *flags, code=code, env=env)
 

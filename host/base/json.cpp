@@ -83,7 +83,9 @@ std::string syntax_problem(std::string_view message, std::string_view before) {
 class JsonNode::Builder {
 public:
     explicit Builder(std::shared_ptr<Document> document)
-        : document_(std::move(document)), text_(document_->text), reached_(text_.data()) {}
+        : document_(std::move(document)),
+          text_(document_->text),
+          reached_(document_->text.data()) {}
 
     JsonNode build() {
         nlohmann::json::sax_parse(TrackedIterator{text_.data(), &reached_},

@@ -62,8 +62,8 @@ std::string element_text(const HostArray& array, std::int64_t position) {
 }
 
 Shape index_of(std::int64_t position, Shape shape) {
-    for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent) {
-        position /= std::exchange(*extent, position % *extent);
+    for (std::size_t axis = shape.size(); axis-- > 0;) {
+        position /= std::exchange(shape[axis], position % shape[axis]);
     }
     return shape;
 }

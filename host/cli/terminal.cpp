@@ -109,7 +109,8 @@ std::string size_text(std::int64_t bytes) {
     static constexpr std::array units = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};
     auto size = static_cast<double>(bytes);
     std::size_t unit = 0;
-    for (; size >= 999.5; size /= 1000) {
+    while (size >= 999.5) {
+        size /= 1000;
         ++unit;
     }
     return fmt::format("{:.3g} {}", size, units[unit]);

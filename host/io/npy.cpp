@@ -140,7 +140,7 @@ NpyHeader read_npy_header(ByteStream& stream) {
                       : start.starts_with('\x80') ? "is a pickle; save the array with np.save"
                                                   : "is not a .npy file");
     }
-    const int version = start[6];
+    const int version = static_cast<unsigned char>(start[6]);
     if (version < 1 || version > 3) {
         stream.refuse("is of .npy version ", version, ", and only 1 to 3 are known");
     }

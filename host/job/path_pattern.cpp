@@ -15,8 +15,9 @@ std::size_t parse_width(std::string_view format, const JsonNode& node) {
         format.remove_suffix(1);
     }
     std::size_t width = 0;
-    const char* const end = format.data() + format.size();
-    if (!format.starts_with('0') || std::from_chars(format.data(), end, width).ptr != end ||
+    const char* const begin = format.data();
+    const char* const end = begin + format.size();
+    if (!format.starts_with('0') || std::from_chars(begin, end, width).ptr != end ||
         width > widest) {
         node.refuse("the only format that a field takes pads it with zeros, as in {frame:04}");
     }

@@ -179,6 +179,7 @@ TEST_CASE("a run can be ended in three ways, and the job runs again") {
             job.cancel();
         });
         CHECK(mentions(failure_of(GANTRY_RUN_FAILED, [&] { job.run(); }), "cancelled"));
+        canceller.wait();
     }
     SUBCASE("by an exception in a callback") {
         job.set_callbacks({.progress = [](auto, auto) { throw std::length_error("enough"); }});

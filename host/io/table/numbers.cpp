@@ -15,10 +15,10 @@ constexpr std::string_view digits = "0123456789";
 
 std::optional<double> parse_plain(std::string_view cell, char decimal) {
     double value = 0;
-    const char* const end = cell.data() + cell.size();
+    const char* const begin = cell.data();
+    const char* const end = begin + cell.size();
     const auto result = fast_float::from_chars_advanced(
-        cell.data(), end, value,
-        fast_float::parse_options(fast_float::chars_format::general, decimal));
+        begin, end, value, fast_float::parse_options(fast_float::chars_format::general, decimal));
     // Out of range, the value is still the right infinity or zero.
     if (result.ptr != end || result.ec == std::errc::invalid_argument || cell.front() == ',' ||
         cell.back() == ',') {

@@ -158,7 +158,7 @@ public:
     }
 
     DLTensor output(const std::string& name, gantry_place place = GANTRY_ON_HOST) {
-        DLTensor tensor{};
+        DLTensor tensor{nullptr, {kDLCPU, 0}, 0, {}, nullptr, nullptr, 0};
         detail::call(gantry_get_output, handle(), name.c_str(), place, &tensor);
         return tensor;
     }
