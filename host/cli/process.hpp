@@ -14,6 +14,9 @@ using Clock = std::chrono::steady_clock;
 // Readies the process and its terminal. Returns the arguments after the program's name, in UTF-8.
 std::vector<std::string> start_process(int count, char** arguments);
 
+// Leaves one that is set already. Call it before any thread starts.
+void set_default_variable(const char* name, const char* value);
+
 // The columns of the terminal that standard error goes to; 0 if it goes elsewhere.
 int terminal_width();
 

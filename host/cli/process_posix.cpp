@@ -95,6 +95,8 @@ std::vector<std::string> start_process(int count, char** arguments) {
     return {arguments + std::min(count, 1), arguments + count};
 }
 
+void set_default_variable(const char* name, const char* value) { setenv(name, value, 0); }
+
 int terminal_width() {
     constexpr int usual_width = 80;
     winsize size{};

@@ -85,6 +85,12 @@ std::vector<std::string> start_process(int /*count*/, char** /*arguments*/) {
     return arguments;
 }
 
+void set_default_variable(const char* name, const char* value) {
+    if (os::environment(name).empty()) {
+        _putenv_s(name, value);
+    }
+}
+
 int terminal_width() {
     CONSOLE_SCREEN_BUFFER_INFO screen{};
     if (!GetConsoleScreenBufferInfo(GetStdHandle(STD_ERROR_HANDLE), &screen)) {

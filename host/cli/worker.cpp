@@ -69,6 +69,8 @@ Worker::Worker(const CommandLine& line, SupervisorChannel channel)
 }
 
 void Worker::serve(const CommandLine& line, SupervisorChannel channel, Work work) {
+    // A device uses one stream, and each further queue that CUDA prepares slows its start.
+    set_default_variable("CUDA_DEVICE_MAX_CONNECTIONS", "1");
     Worker worker(line, channel);
     int code = GANTRY_DONE;
     std::string problem;
