@@ -36,8 +36,9 @@ target_include_directories(${plugin} SYSTEM PRIVATE ${GANTRY_CUDA_INCLUDE_DIRS})
 target_link_libraries(${plugin} PRIVATE gantry::backend ${GANTRY_CUDART_LIBRARY} Threads::Threads)
 target_compile_definitions(${plugin} PRIVATE
     GANTRY_CUDA_MAJOR=${GANTRY_CUDA_MAJOR}
-    GANTRY_CUDA_STATIC_RUNTIME=$<BOOL:${GANTRY_CUDA_STATIC_RUNTIME}>
     GANTRY_CUDA_NVCC=$<BOOL:${GANTRY_CUDA_NVCC}>)
+set_source_files_properties(entry.cpp PROPERTIES
+    COMPILE_DEFINITIONS GANTRY_CUDA_STATIC_RUNTIME=$<BOOL:${GANTRY_CUDA_STATIC_RUNTIME}>)
 
 if(GANTRY_CUDA_NVCC)
     target_sources(${plugin} PRIVATE radix_sort.cu)
