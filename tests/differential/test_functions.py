@@ -138,7 +138,7 @@ EXACT = {
     "counting": """
         np.nonzero(mask) + k.nonzero() + np.nonzero(cube > 9) + np.nonzero(none) + np.nonzero(z)
         np.flatnonzero(long > 1), np.argwhere(cube > 1)
-        *np.unravel_index(cube.argmax(), cube.shape)
+        np.unravel_index(cube.argmax(), cube.shape)
         np.bincount(abs(k)), np.bincount(abs(k), k / 4), np.bincount(mask[0], minlength=5)
         np.bincount(k[:0], minlength=2), np.bincount([0, 7, 7])
         np.histogram(long) + np.histogram(w, 3) + np.histogram(ints, bins=7, range=(-20, 15))

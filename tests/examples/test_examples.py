@@ -10,7 +10,6 @@ import pytest
 from PIL import Image
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
-JOBS = sorted(path.parent.name for path in EXAMPLES.glob("*/job.json"))
 
 # Sizes that NumPy, too, gets through quickly.
 SMALLER = {
@@ -23,6 +22,7 @@ SMALLER = {
     "tides": {},
     "vortices": {"size": 48, "steps": 30},
 }
+JOBS = [*SMALLER, "option_pricing", "star_cluster"]
 
 
 def copy_of(name, gantry):
