@@ -54,6 +54,9 @@ def same_bits(actual, expected):
 def within(actual, expected, roundings, size):
     limits = np.finfo(expected.dtype)
     allowed = roundings * (limits.eps * size.astype(np.float64) + limits.smallest_subnormal)
+    if expected.dtype.kind == "f":
+        # Infinity is one rounding away from the largest number.
+        actual = np.clip(actual, limits.min, limits.max)
     return np.isfinite(expected) & (np.abs(actual - expected) <= allowed)
 
 

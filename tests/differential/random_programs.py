@@ -282,7 +282,45 @@ class Writer:
 
     def update_number(self):
         name = self.pick(*self.names(np.number))
-        return [f"{name} = {name} * 0.5 + {self.expression((), 1)}"]
+        value = self.pick(self.number(), self.expression((), 1), f"{self.any_array()[0]}.max()")
+        return [self.pick(f"{name} = {name} * 0.5 + {value}", f"{name} -= {value}")]
+
+    def update_element(self):
+        name, array = self.any_array()
+        here, there = (", ".join(map(self.position, array.shape)) for _ in range(2))
+        value = f"({name}[{there}] + {self.pick(self.number(), self.operand(()))})"
+        return [f"{name}[{here}] {self.pick('=', '+=')} {self.fitted(value, array.dtype)}"]
+
+    def element_loop(self):
+        """Long enough for Gantry to move the elements to the host."""
+        kinds = [self.update_element] * 5 + [self.update_number] * 2 + [self.branch, self.write]
+        return self.looped(lambda: self.some_of(kinds), [20, 90, 150])
+
+    def python_loop(self):
+        """Python's own numbers, lists and functions, carried through a loop."""
+        name, _ = self.any_array()
+        number, kept, function = self.new_name("k"), self.new_name("l"), self.new_name("f")
+        shifted = self.pick("x += by", "x[::2] -= by", "x = x + by")
+        lines = [f"def {function}(x, by=1):", f"    {shifted}", "    return x"]
+        lines += [f"{number}, {kept} = {self.pick(1, 2.0)}, [{name} * 1]"]
+
+        def body():
+            counter = self.counters[-1]
+            return self.random.sample(
+                [
+                    f"{number} = ({number} * 3 + {counter}) % 7",
+                    f"{name} = {function}({name}, {self.pick(number, f'{counter} % 2')})",
+                    self.pick(f"{kept}.append({name} + {number})", f"{kept}[0] += {name}"),
+                    f"{kept}[-1] = {function}({kept}[0] * 1) - {number}",
+                    *self.update_element(),
+                ],
+                self.pick(2, 3, 4),
+            )
+
+        return [*lines, *self.looped(body), f"{self.new_name('b')} = np.array({kept}) + {number}"]
+
+    def some_of(self, kinds):
+        return [line for _ in range(self.pick(1, 2, 2, 3, 4)) for line in self.pick(*kinds)()]
 
     def branch(self):
         tests = [f"{self.any_array()[0]}.max() > {self.pick(0, 2, 5)}", self.condition(())]
@@ -307,14 +345,11 @@ class Writer:
         return [f"for {counter} in range({steps}):", *body]
 
     def loop(self):
-        kinds = [self.write] * 4 + [self.rebind] * 3 + [self.swap, self.update_number]
+        kinds = [self.write] * 4 + [self.rebind] * 3 + [self.swap, self.update_number] * 2
         kinds += [self.branch, self.bind_result, self.bind_view, self.reduce, self.use_indices]
         kinds += [self.write_masked] + ([self.loop] if len(self.counters) < 1 else [])
-
-        def body():
-            return [line for _ in range(self.pick(1, 2, 2, 3, 4)) for line in self.pick(*kinds)()]
-
-        return self.looped(body, STEP_COUNTS[:9] + [17] if self.counters else STEP_COUNTS)
+        counts = STEP_COUNTS[:9] if self.counters else STEP_COUNTS
+        return self.looped(lambda: self.some_of(kinds), counts)
 
     def pointwise_loop(self):
         shape, dtype = self.new_shape(0.3), self.pick(*FLOATS)
@@ -340,7 +375,7 @@ class Writer:
         kinds = [self.bind_result, self.bind_view, self.rebind, self.write, self.write, self.write]
         kinds += [self.write_masked, self.use_indices, self.reduce, self.normalise, self.pair_up]
         kinds += [self.rearrange, self.swap, self.branch, self.pointwise_loop]
-        kinds += [self.loop, self.stencil_loop] * 3
+        kinds += [self.element_loop, self.python_loop] + [self.loop, self.stencil_loop] * 3
         try:
             lines = self.pick(*kinds)()
             variables, _ = run_numpy("\n".join(self.lines + lines), self.inputs)

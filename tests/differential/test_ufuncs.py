@@ -39,7 +39,7 @@ def test_rounded_functions_of_one(target):
 
 def test_error_functions(target):
     pytest.importorskip("scipy")
-    cases = [f"{f}({t}_table)" for t in ["int8", *FLOAT] for f in ("erf", "erfc")]
+    cases = [f"{f}({t}_table)" for t in ["int32", *FLOAT] for f in ("erf", "erfc")]
     check([*cases, "erf(float32s)", "erf(float64s)", "erfc(v)"], few_ulps, target)
 
 
