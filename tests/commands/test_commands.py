@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import select
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -13,11 +14,15 @@ X = {"x": np.linspace(0, 1, 1000, dtype=np.float32)}
 ENDLESS = "x = np.ones(100_000)\nfor t in range(10**9):\n    x = np.sort(x * 1.5 - 0.5)\nprint(x)"
 
 
-def on_a_terminal(gantry, *arguments, **env):
-    """What the command writes to standard error when that is a terminal."""
+def on_a_terminal(gantry, *arguments, until, **env):
+    """What the command writes to standard error when that is a terminal, up to some text."""
     screen, terminal = pty.openpty()
-    gantry(*arguments, stderr=terminal, code=None, env={"TERM": "xterm", "NO_COLOR": ""} | env)
-    shown = os.read(screen, 1 << 16).decode()
+    env = {"TERM": "xterm", "NO_COLOR": ""} | env
+    with gantry.start(*arguments, stderr=terminal, env=env) as process:
+        shown = ""
+        while until not in shown and select.select([screen], [], [], 60)[0]:
+            shown += os.read(screen, 1 << 16).decode()
+        process.kill()
     os.close(terminal)
     os.close(screen)
     return shown
@@ -88,14 +93,14 @@ def test_no_fusion_gives_more_kernels_and_the_same_bits(gantry):
 
 
 def test_progress_shows_only_on_a_terminal(gantry):
-    job = gantry.job(ENDLESS, timeout=1.5)
-    assert re.search(r"\d+/1000000000, .* left", on_a_terminal(gantry, "run", job))
-    assert not set(gantry("run", job, code=4).stderr) & {"\r", "\x1b"}
+    job = gantry.job(ENDLESS)
+    assert re.search(r"\d+/1000000000, .* left", on_a_terminal(gantry, "run", job, until="left"))
+    assert not set(gantry("run", job, "--timeout", 1, code=4).stderr) & {"\r", "\x1b"}
 
 
 def test_no_color(gantry):
-    assert "\x1b[1;31m" in on_a_terminal(gantry, "run", "missing.json")
-    assert "\x1b" not in on_a_terminal(gantry, "run", "missing.json", NO_COLOR="1")
+    assert "\x1b[1;31m" in on_a_terminal(gantry, "run", "missing.json", until="\n")
+    assert "\x1b" not in on_a_terminal(gantry, "run", "missing.json", until="\n", NO_COLOR="1")
 
 
 def test_the_trace_ties_kernels_to_lines(gantry):
