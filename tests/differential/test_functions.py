@@ -182,6 +182,7 @@ REORDERED = {
         np.dot(m, f), np.dot(2, m), m.dot(v[:6]), np.dot(cube, cube.mT), np.dot(v[:4], cube)
         np.outer(v, k), np.outer(m, z), np.vdot(z, z), np.dot(z[0], z[1]), np.dot(w, 2.0)
         np.convolve(v, w), np.convolve(k, k[:4], "same"), np.convolve(v[:3], z[0], "valid")
+        np.convolve(v, v[:2], "same"), np.convolve(v, v, "same"), np.convolve(mask[0], mask[1])
         np.convolve(long, v, "same"), np.convolve(2, v), np.convolve(v, [np.inf, 1])
     """,
     "fourier": """

@@ -38,7 +38,9 @@ def test_random_programs(first, target):
 
 @pytest.mark.on("opencl:cpu", "opencl:cpu-unfused")
 def test_random_programs_on_a_slow_compiler(target):
-    assert_agree([random_program(seed) for seed in range(3)], target)
+    """PoCL takes half a second for each kernel, so it gets the shortest."""
+    programs = sorted(map(random_program, range(40)), key=lambda program: len(program.text))
+    assert_agree(programs[3 : 5 if target.flags else 10], target)
 
 
 def test_a_float32_sum_does_not_stall(gantry, device):

@@ -60,6 +60,7 @@ def test_powers(target):
     check([f"{t}s ** {n}" for t in FLOAT for n in exponents], few_ulps, target)
     cases = [f"{t}s ** {n}" for t in REAL[:-2] for n in (0, 1, 2, 3, 41)]
     cases += [f"{t}s[:, None] ** {t}s[{t}s >= 0]" for t in ("int8", "int64", "uint32")]
+    cases += [f"({n}) ** {t}s[{t}s >= 0]" for t in ("int8", "int64") for n in (0, 1, -1, 2, 3, 10)]
     check(cases, same_bits, target)
 
 

@@ -8,7 +8,6 @@
 #include "lang/library/indexing.hpp"
 #include "lang/library/real_math.hpp"
 #include "lang/library/scans.hpp"
-#include "lang/library/sorting.hpp"
 #include "lang/library/views.hpp"
 #include "lang/values/session.hpp"
 
@@ -132,7 +131,7 @@ Term index_array(const Value& value, std::string_view what) {
 
 Value repeat(const Call& call) {
     const auto [a, axis] = along_axis(call);
-    const Term counts = index_array(call["repeats"], "the repeats");
+    Term counts = index_array(call["repeats"], "the repeats");
     const auto read = [](const Term& count) { return session().element(count).i; };
     if (counts.size() == 1 && counts.rank() <= 1) {
         return repeated_along(Parts::of(a), axis, read(counts), true).array();
@@ -141,10 +140,14 @@ Value repeat(const Call& call) {
         refuse("give one repeat, or one for each of the axis's ", a.shape()[axis], " elements");
     }
     session().fail_if_any(counts < 0, "a repeat cannot be negative");
+    counts = maximum(counts, 0);
     const std::int64_t total = read(counts.reduce_all(GANTRY_COMBINE_SUM));
-    const Term sources =
-        minimum(insertion_points({scan(GANTRY_COMBINE_SUM, counts, 0)}, {iota(total)}, true),
-                counts.size() - 1);
+    // Each result comes from the element whose number is that of the runs which end before it.
+    const Term ends = scan(GANTRY_COMBINE_SUM, counts, 0);
+    const Term runs_ending =
+        graph::scatter(constant(DType::int64, 0, {total}), ends, constant(DType::int64, 1),
+                       GANTRY_COMBINE_SUM, ends < total);
+    const Term sources = minimum(scan(GANTRY_COMBINE_SUM, runs_ending, 0), counts.size() - 1);
     return Parts::of(a)
         .map([&, at = axis](const Term& part) { return part.take(at, sources); })
         .array();

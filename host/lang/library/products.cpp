@@ -174,21 +174,33 @@ Value trace(const Call& call) {
         last.reduce(GANTRY_COMBINE_SUM, Parts::of(line, accumulator_type(line.dtype()))));
 }
 
-// Results `first` to `first + count` of the full convolution. The padding is left out of the sums,
-// or an infinite weight would turn it into NaN.
-Term convolution(const Term& signal, const Term& weights, std::int64_t first, std::int64_t count) {
-    const std::int64_t taps = weights.size();
-    const std::int64_t before = taps - 1 - first;
-    const std::int64_t padded_size = count + taps - 1;
-    const graph::Layout windows{{count, taps}, {1, 1}};
-    const Term zeros = constant(signal.type(), 0, {padded_size});
-    const Term padded =
-        graph::update(zeros, zeros.layout().sliced(0, before, signal.size()), signal);
+// Each run of as many elements as there are weights, as a row.
+Term windows_of(const Term& signal, std::int64_t taps) {
+    return signal.view({{signal.size() - taps + 1, taps}, {1, 1}});
+}
+
+// The results for which the weights hang over an end of the signal by up to `before` or `after`.
+// The padding is left out of the sums, or an infinite weight would turn it into NaN.
+Term overhanging(const Term& end, const Term& reversed, std::int64_t before, std::int64_t after) {
+    const std::int64_t size = before + end.size() + after;
+    const Term zeros = constant(end.type(), 0, {size});
+    const Term padded = graph::update(zeros, zeros.layout().sliced(0, before, end.size()), end);
     const Term is_signal =
-        Term(graph::inside(padded_size, before, before + signal.size())).view(windows);
-    Term reversed = weights.slice(0, taps - 1, taps, -1);
-    return sum_of_products(padded.view(windows),
-                           is_float(signal.type()) ? where(is_signal, reversed, 0) : reversed);
+        windows_of(graph::inside(size, before, before + end.size()), reversed.size());
+    return sum_of_products(windows_of(padded, reversed.size()), where(is_signal, reversed, 0));
+}
+
+Term convolution(const Term& signal, const Term& weights, std::int64_t before, std::int64_t after) {
+    const std::int64_t taps = weights.size();
+    const Term reversed = weights.slice(0, taps - 1, taps, -1);
+    Term middle = sum_of_products(windows_of(signal, taps), reversed);
+    if (before == 0) {
+        return middle;
+    }
+    const Term head = signal.slice(0, 0, taps - 1);
+    const Term tail = signal.slice(0, signal.size() - (taps - 1), taps - 1);
+    return graph::concatenate(
+        {overhanging(head, reversed, before, 0), middle, overhanging(tail, reversed, 0, after)}, 0);
 }
 
 Value convolve(const Call& call) {
@@ -204,12 +216,10 @@ Value convolve(const Call& call) {
     }
     const std::int64_t overhang = weights.size() - 1;
     const std::string_view mode = call.choice("mode", {"full", "same", "valid"});
-    const std::int64_t first = mode == "full" ? 0 : mode == "same" ? overhang / 2 : overhang;
-    const std::int64_t count = signal.size() + (mode == "full"   ? overhang
-                                                : mode == "same" ? 0
-                                                                 : -overhang);
+    const std::int64_t after = mode == "full" ? overhang : mode == "same" ? overhang / 2 : 0;
+    const std::int64_t before = mode == "same" ? overhang - after : after;
     return bilinear(signal, weights,
-                    [&](const Term& a, const Term& v) { return convolution(a, v, first, count); })
+                    [&](const Term& a, const Term& v) { return convolution(a, v, before, after); })
         .array();
 }
 

@@ -76,6 +76,10 @@ Term integer_power(const Term& base, const Term& exponent) {
     Term result = constant(base.type(), 1);
     Term square = base;
     for (int bit = 0; bit < bit_width(base.type()); ++bit) {
+        // A fixed base that is even soon wraps to 0, and -1 comes to 1; no later bit then matters.
+        if (square.known() == 0 || square.known() == 1) {
+            return where((exponent >> bit) != 0, result * square, result);
+        }
         result = where(((exponent >> bit) & 1) != 0, result * square, result);
         square = square * square;
     }
