@@ -1,6 +1,7 @@
 #include "engine/device_backend.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gantry {
 namespace {
@@ -48,6 +49,10 @@ void DeviceBackend::upload(graph::Node& node) {
 void DeviceBackend::compute(const graph::Nodes& roots) {
     const plan::Request request(roots);
     const plan::PlannedRequest& planned = plan_for(request);
+    Replay* const recording = std::exchange(recording_, nullptr);
+    if (recording != nullptr) {
+        recording->note_plan(request, planned);
+    }
     Executor::Slots slots(planned.plan.slot_bytes.size());
     auto slot = slots.begin();
     for (const auto& input : planned.inputs) {
@@ -56,6 +61,9 @@ void DeviceBackend::compute(const graph::Nodes& roots) {
         *slot++ = {input.is_consumed ? std::move(node.buffer) : node.buffer, node.data.get()};
     }
     executor_.run(planned.plan, slots);
+    if (recording != nullptr) {
+        recording->note_results(slots);
+    }
     for (const auto& output : planned.outputs) {
         graph::become_buffer(*request.nodes[output.node], slots[output.slot].buffer);
     }

@@ -3,10 +3,8 @@
 
 #include <unordered_map>
 
-#include "engine/execution.hpp"
-#include "engine/executor.hpp"
+#include "engine/replay.hpp"
 #include "lang/values/session.hpp"
-#include "plan/planner.hpp"
 
 namespace gantry {
 
@@ -16,6 +14,9 @@ public:
     DeviceBackend(Device& device, const ExecutionOptions& options);
 
     KernelLibrary& kernels() { return kernels_; }
+    Executor& executor() { return executor_; }
+    // The next plan that is carried out is noted there.
+    void record_into(Replay* replay) { recording_ = replay; }
     // For a forecast, on a device that computes nothing.
     void run_without_data();
 
@@ -34,6 +35,7 @@ private:
     Device& device_;
     const ExecutionOptions& options_;
     bool has_data_ = true;
+    Replay* recording_ = nullptr;
     KernelLibrary kernels_;
     Executor executor_;
     std::unordered_map<std::string, plan::PlannedRequest> plans_;

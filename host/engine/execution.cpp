@@ -17,6 +17,18 @@ struct Execution::State {
     ExecutionOptions options;
     lang::Liveness liveness;
     DeviceBackend backend;
+    std::optional<Replay> recording, replay;
+
+    DeviceArrays interpret(DeviceArrays inputs) {
+        replay.reset();
+        backend.record_into(&recording.emplace(inputs));
+        const lang::Session session(backend, module.source, options.fuse);
+        DeviceArrays outputs = run_program(module, liveness, options, std::move(inputs));
+        if (session.is_repeatable() && recording->note_outputs(outputs)) {
+            replay = std::move(recording);
+        }
+        return outputs;
+    }
 };
 
 Execution::Execution(const lang::Module& module, Device& device, ExecutionOptions options)
@@ -33,15 +45,18 @@ DeviceArrays Execution::run(DeviceArrays inputs) {
     for (CompiledKernel& compiled : state_->backend.kernels().all()) {
         compiled.summary.launches = 0;
     }
-    const lang::Session session(state_->backend, state_->module.source, state_->options.fuse);
+    DeviceBackend& backend = state_->backend;
     DeviceArrays outputs =
-        run_program(state_->module, state_->liveness, state_->options, std::move(inputs));
-    state_->backend.device().wait();
+        state_->replay && state_->replay->fits(inputs)
+            ? state_->replay->run(backend.device(), backend.executor(), std::move(inputs))
+            : state_->interpret(std::move(inputs));
+    backend.device().wait();
     return outputs;
 }
 
 void Execution::set_params(std::map<std::string, lang::Param> params) {
     state_->options.params = std::move(params);
+    state_->replay.reset();
 }
 
 void Execution::set_callbacks(ExecutionCallbacks callbacks) {

@@ -73,7 +73,9 @@ def test_a_broadcast_that_lives_across_a_read_is_not_stored(planned, noise):
 
 
 def test_a_matrix_times_a_vector_fuses(planned, noise):
-    report = planned("out = np.tanh(a @ x + 1)", {"a": noise(200, 300), "x": noise(300)}, exact=False)
+    report = planned(
+        "out = np.tanh(a @ x + 1)", {"a": noise(200, 300), "x": noise(300)}, exact=False
+    )
     assert report.kinds == {"reduction": 1}
 
 

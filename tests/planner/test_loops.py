@@ -41,7 +41,9 @@ def test_a_stencil_takes_one_copy_of_its_field(planned, noise):
 
 def test_a_pointwise_loop_moves_inside_a_kernel(planned, noise, device):
     body = "x = 3.7 * x * (1 - x)\nout = np.where(x > 0.9, t, out)"
-    report = planned(loop(50, body, "out = np.zeros(999, dtype=int)"), {"x": noise(999)}, devices=[device])
+    report = planned(
+        loop(50, body, "out = np.zeros(999, dtype=int)"), {"x": noise(999)}, devices=[device]
+    )
     assert report.launches == 1
 
 
@@ -61,7 +63,9 @@ FOLDED = {
     "alias outside": loop(
         201, "y[1:] = x[:-1] + 1\nx, y = y, x", "y = x * 2\nfirst = x", "out = first + 3 * y"
     ),
-    "three in turn": loop(200, "x, y, z = y, z, x + z[::-1] % 7", "y = x + 1\nz = x + 2", "out = x"),
+    "three in turn": loop(
+        200, "x, y, z = y, z, x + z[::-1] % 7", "y = x + 1\nz = x + 2", "out = x"
+    ),
     "same value twice": loop(200, "x = y = (x + y) % 11", "y = x + 1", "x += 1\nout = y"),
     "nested": loop(200, "for k in range(20):\n    x[k] += x[k + 1] % 3 + t", after="out = x"),
     "set in the loop": loop(200, "last = x.max()\nx[:, 0] += 1", after="out = last + t"),
@@ -117,12 +121,18 @@ RECAST = {
         "mean = u.sum(axis=0) / 3\nfor k in range(3):\n    u[k] = np.roll(0.5 * (u[k] + mean), k - 1, 1)",
         {"u": (3, 90, 131)},
     ),
-    "ends of a line": ("u[1:-1] = 0.5 * (u[2:] + u[:-2])\nu[0] = u[1]\nu[-1] = u[-2]", {"u": (9001,)}),
+    "ends of a line": (
+        "u[1:-1] = 0.5 * (u[2:] + u[:-2])\nu[0] = u[1]\nu[-1] = u[-2]",
+        {"u": (9001,)},
+    ),
     "vectors": (
         "u = u + 0.01 * np.stack([u[:, 1] - u[:, 0], u[:, 0] * u[:, 2], -u[:, 1]], axis=1)",
         {"u": (999, 3)},
     ),
-    "masks": ("m = u < 2\nu[m] = np.sqrt(u[m]) + c[m]\nc[m] *= 1.1", {"u": (90, 31), "c": (90, 31)}),
+    "masks": (
+        "m = u < 2\nu[m] = np.sqrt(u[m]) + c[m]\nc[m] *= 1.1",
+        {"u": (90, 31), "c": (90, 31)},
+    ),
 }
 
 
@@ -140,7 +150,9 @@ def test_a_masked_assignment_checks_only_what_the_mask_picks(planned):
 
 
 def test_a_loop_over_a_fixed_mask_is_folded(planned, noise):
-    report = planned(loop(300, "x[m] = x[m][::-1] + 1", "m = x > 0.5", "out = x"), {"x": noise(500)})
+    report = planned(
+        loop(300, "x[m] = x[m][::-1] + 1", "m = x > 0.5", "out = x"), {"x": noise(500)}
+    )
     assert len(report.kernels) < 30
 
 

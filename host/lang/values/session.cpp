@@ -49,6 +49,7 @@ Session::~Session() {
 }
 
 void Session::abandon_traces() {
+    is_repeatable_ = false;
     while (!traces_.empty()) {
         traces_.back()->abandon();
     }
@@ -134,6 +135,7 @@ gantry_scalar Session::element(const graph::NodePtr& node) {
                 trace->rest_on(*open);
             }
         }
+        is_repeatable_ = is_repeatable_ && !peeker.read_the_device();
         return *value;
     }
     compute({node});
@@ -166,7 +168,9 @@ void Session::compute(graph::Nodes wanted) {
 
 void Session::finish(const graph::Nodes& outputs) {
     states_.clear();
+    const bool is_repeatable = is_repeatable_;
     compute(outputs);
+    is_repeatable_ = is_repeatable;
 }
 
 void Session::compute_if_backed_up() {

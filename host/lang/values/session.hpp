@@ -97,6 +97,8 @@ public:
 
     // Gives up folding the loops under way, because this step did what a folded one cannot.
     void abandon_traces();
+    // Whether the finished run was one plan that depends only on the inputs' types and shapes.
+    [[nodiscard]] bool is_repeatable() const { return is_repeatable_ && checks_.empty(); }
     // The loops being traced, outermost first.
     [[nodiscard]] const std::vector<Trace*>& traces() const { return traces_; }
 
@@ -115,6 +117,7 @@ private:
     Backend& backend_;
     const Source& source_;
     bool fuse_;
+    bool is_repeatable_ = true;
     Session* outer_;
     graph::Stamp& stamp_;
     Place place_;

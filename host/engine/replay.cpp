@@ -1,0 +1,73 @@
+#include "engine/replay.hpp"
+
+#include <algorithm>
+
+namespace gantry {
+
+Replay::Replay(const DeviceArrays& inputs) {
+    for (const auto& [name, array] : inputs) {
+        inputs_.push_back(
+            {name, {array.dtype, array.shape}, array.buffer.get(), array.buffer.use_count() > 1});
+    }
+}
+
+void Replay::note_plan(const plan::Request& request, const plan::PlannedRequest& planned) {
+    plan_ = planned.plan;
+    for (int slot = 0; slot < std::ssize(planned.inputs); ++slot) {
+        const graph::Node& node = *request.nodes[planned.inputs[slot].node];
+        if (node.data) {
+            constants_.push_back(
+                {slot, {node.type, node.shape, std::const_pointer_cast<std::byte>(node.data)}});
+        } else {
+            std::ranges::find(inputs_, node.buffer.get(), &Input::recorded)->slot = slot;
+        }
+    }
+}
+
+void Replay::note_results(const Executor::Slots& slots) {
+    for (const Executor::Slot& slot : slots) {
+        results_.push_back(slot.buffer.get());
+    }
+}
+
+bool Replay::note_outputs(const DeviceArrays& outputs) {
+    for (const auto& [name, array] : outputs) {
+        const auto slot = std::ranges::find(results_, array.buffer.get()) - results_.begin();
+        outputs_.push_back({name, {array.dtype, array.shape}, static_cast<int>(slot)});
+    }
+    // One buffer under two names would leave it unclear which slot is whose.
+    return std::ranges::all_of(inputs_, [&](const Input& input) {
+        return std::ranges::count(inputs_, input.recorded, &Input::recorded) == 1;
+    });
+}
+
+bool Replay::fits(const DeviceArrays& inputs) const {
+    return std::ranges::equal(inputs, inputs_, [](const auto& given, const Input& input) {
+        const DeviceArray& array = given.second;
+        return given.first == input.name && array.dtype == input.type.dtype &&
+               array.shape == input.type.shape && (array.buffer.use_count() > 1) == input.is_shared;
+    });
+}
+
+DeviceArrays Replay::run(Device& device, Executor& executor, DeviceArrays inputs) const {
+    Executor::Slots slots(plan_.slot_bytes.size());
+    auto input = inputs_.begin();
+    for (auto& given : inputs) {
+        if (const int slot = input++->slot; slot != GANTRY_NONE) {
+            slots[slot].buffer = std::move(given.second.buffer);
+        }
+    }
+    inputs.clear();
+    for (const Constant& constant : constants_) {
+        slots[constant.slot] = {device.upload(constant.elements).buffer,
+                                constant.elements.data.get()};
+    }
+    executor.run(plan_, slots);
+    DeviceArrays outputs;
+    for (const Output& output : outputs_) {
+        outputs[output.name] = {output.type.dtype, output.type.shape, slots[output.slot].buffer};
+    }
+    return outputs;
+}
+
+}  // namespace gantry

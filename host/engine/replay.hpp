@@ -1,0 +1,48 @@
+// A run that never looked at its data, printed or saved would build the very same plan again from
+// inputs of the same form. Later runs then skip the interpreter and the planner.
+#pragma once
+
+#include "engine/execution.hpp"
+#include "engine/executor.hpp"
+#include "plan/planner.hpp"
+
+namespace gantry {
+
+class Replay {
+public:
+    // Recording, in this order.
+    explicit Replay(const DeviceArrays& inputs);
+    void note_plan(const plan::Request& request, const plan::PlannedRequest& planned);
+    void note_results(const Executor::Slots& slots);
+    // False if the run cannot be replayed after all.
+    bool note_outputs(const DeviceArrays& outputs);
+
+    [[nodiscard]] bool fits(const DeviceArrays& inputs) const;
+    DeviceArrays run(Device& device, Executor& executor, DeviceArrays inputs) const;
+
+private:
+    struct Input {
+        std::string name;
+        ArrayType type;
+        const Buffer* recorded;
+        bool is_shared;  // So it must not be overwritten.
+        int slot = GANTRY_NONE;
+    };
+    struct Constant {
+        int slot;
+        HostArray elements;
+    };
+    struct Output {
+        std::string name;
+        ArrayType type;
+        int slot;
+    };
+
+    plan::Plan plan_;
+    std::vector<Input> inputs_;
+    std::vector<Constant> constants_;
+    std::vector<const Buffer*> results_;  // By slot, while recording.
+    std::vector<Output> outputs_;
+};
+
+}  // namespace gantry
