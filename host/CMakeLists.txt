@@ -1,3 +1,9 @@
+# Files are compiled in batches, which is three times quicker, so the names in a folder's unnamed
+# namespaces must not clash.
+option(GANTRY_UNITY_BUILD "Compile the host's files in batches" ON)
+set(CMAKE_UNITY_BUILD ${GANTRY_UNITY_BUILD})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+
 # gantry_host_part(NAME SOURCES ... USES ...) makes the static library gantry_NAME from one folder.
 function(gantry_host_part name)
     cmake_parse_arguments(PART "" "" "SOURCES;USES" ${ARGN})

@@ -5,6 +5,7 @@ Usage: tidy.py CLANG_TIDY [PATH...]
 
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +13,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
+
+
+def parts_of(file: Path) -> list[Path]:
+    """The sources that a unity batch includes; any other file is its own."""
+    if file.parent.name != "Unity":
+        return [file]
+    return [Path(path) for path in re.findall(r'#include "(.*)"', file.read_text())]
 
 
 def sources(wanted: list[Path]) -> dict[Path, Path]:
@@ -23,11 +31,8 @@ def sources(wanted: list[Path]) -> dict[Path, Path]:
             file = Path(entry["directory"], entry["file"]).resolve()
             # clang-tidy does not understand nvcc's flags.
             readable = "nvcc" not in entry["command"].split(" -", 1)[0]
-            if (
-                readable
-                and not file.is_relative_to(BUILD)
-                and any(map(file.is_relative_to, wanted))
-            ):
+            own = [part for part in parts_of(file) if not part.is_relative_to(BUILD)]
+            if readable and any(part.is_relative_to(path) for part in own for path in wanted):
                 found.setdefault(file, folder)
     return found
 

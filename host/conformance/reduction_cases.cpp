@@ -45,7 +45,7 @@ void scattered_axes(Case& test) {
     expect_all_combines(test, test.input(test.random(GANTRY_FLOAT32, test.points())), layout);
 }
 
-void given_at_launch(Case& test, std::int64_t rows, std::int64_t length, std::int64_t typical) {
+void sized_at_launch(Case& test, std::int64_t rows, std::int64_t length, std::int64_t typical) {
     test.set_space({test.argument(rows, 100)}, {test.argument(length, typical)});
     expect_all_combines(test, test.input(test.random(GANTRY_FLOAT32, test.points())),
                         {{test.argument(length, typical), 1}});
@@ -188,8 +188,8 @@ void add_reduction_cases(std::vector<NamedCase>& cases) {
     add("two columns", down_columns, GANTRY_FLOAT32, 2, 50'021);
     add("many columns", down_columns, GANTRY_FLOAT32, 2051, 133);
     add("scattered axes", scattered_axes);
-    add("longer than typical", given_at_launch, 5, 40'001, 32);
-    add("shorter than typical", given_at_launch, 301, 3, 100'000);
+    add("longer than typical", sized_at_launch, 5, 40'001, 32);
+    add("shorter than typical", sized_at_launch, 301, 3, 100'000);
     add("narrow integers", integer_types, Types{GANTRY_INT8, GANTRY_UINT8, GANTRY_INT16});
     add("wide integers", integer_types, Types{GANTRY_UINT32, GANTRY_INT64, GANTRY_UINT64});
     add("special values in rows", special_values, 77, false);

@@ -11,7 +11,7 @@ namespace gantry::graph {
 namespace {
 
 // A result with more nodes than this would not fit in one kernel.
-constexpr int most_visits = 4000;
+constexpr int most_widened_nodes = 4000;
 
 // The one dimension that a step moves forward in, by one element; or GANTRY_NONE.
 int unit_dimension(const Strides& step) {
@@ -87,7 +87,7 @@ NodePtr Widener::widen(const NodePtr& link, const Region& region) {
             return result;
         }
     }
-    if (++visits_ > most_visits) {
+    if (++visits_ > most_widened_nodes) {
         return nullptr;
     }
     NodePtr result = rewrite(node, region);

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::uint32_t pe_signature = 0x4550;
 constexpr std::uint16_t machine_x86 = 0x14c;
-constexpr std::uint16_t machine_x86_64 = 0x8664;
+constexpr std::uint16_t pe_machine_x86_64 = 0x8664;
 constexpr std::uint16_t machine_arm64 = 0xaa64;
 constexpr std::uint16_t flag_dll = 0x2000;
 constexpr std::uint32_t section_executable = 0x20000000;
@@ -49,7 +49,7 @@ void check_header(const FileHeader& header) {
             "is a 32-bit library, and Gantry is 64-bit (Windows calls this error 193 or "
             "0xC000007B)");
     }
-    if (header.machine != machine_x86_64) {
+    if (header.machine != pe_machine_x86_64) {
         throw ForeignBinary(
             text("is built for another architecture (",
                  header.machine == machine_arm64 ? "ARM64" : text("PE machine ", header.machine),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 STENCILS = {
-    "in place": "u[1:-1, 1:-1] += 0.125 * (u[2:, 1:-1] + u[:-2, 1:-1] + u[1:-1, 2:] - 3 * u[1:-1, :-2])",
+    "in place": "u[1:-1, 1:-1] += 0.1 * (u[2:, 1:-1] + u[:-2, 1:-1] - u[1:-1, 2:] * u[1:-1, :-2])",
     "wrapping": "u = 0.5 * np.roll(u, 1, 0) + 0.25 * np.roll(u, (-1, 2), (0, 1))",
     "two fields": "v = v + 0.1 * (np.roll(u, 1, 1) - u)\nu = u - 0.1 * (v - np.roll(v, -1, 1))",
     "swapping": "v[1:-1] = 0.5 * (u[2:] + u[:-2])\nu, v = v, u",
@@ -91,7 +91,7 @@ def test_changing_sizes_reuse_kernels(planned):
 
 
 def test_a_loop_that_branches_on_data_reuses_kernels(planned, noise):
-    program = "steps = 0\nwhile x.max() > 1e-3:\n    steps += 1\n    x = x * 0.9 / (1 + 1e-6 * steps)\nout = steps"
+    program = "out = 0\nwhile x.max() > 1e-3:\n    out += 1\n    x = x * 0.9 / (1 + 1e-6 * out)"
     assert len(planned(program, {"x": noise(100, dtype=np.float64)}).kernels) < 8
 
 
@@ -114,11 +114,13 @@ RECAST = {
         {"u": (90, 131)},
     ),
     "staggered": (
-        "h -= 0.5 * (u[:, 1:] - u[:, :-1])\nu[:, 1:-1] -= 0.5 * (h[:, 1:] - h[:, :-1])\nu[40, 7] += t",
+        "h -= 0.5 * (u[:, 1:] - u[:, :-1])\n"
+        "u[:, 1:-1] -= 0.5 * (h[:, 1:] - h[:, :-1])\nu[40, 7] += t",
         {"u": (90, 131), "h": (90, 130)},
     ),
     "components": (
-        "mean = u.sum(axis=0) / 3\nfor k in range(3):\n    u[k] = np.roll(0.5 * (u[k] + mean), k - 1, 1)",
+        "mean = u.sum(axis=0) / 3\n"
+        "for k in range(3):\n    u[k] = np.roll(0.5 * (u[k] + mean), k - 1, 1)",
         {"u": (3, 90, 131)},
     ),
     "ends of a line": (

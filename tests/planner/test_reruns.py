@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 PROGRAMS = {
-    "replayed": "w = np.array([1.0, 2.0, 3.0])\nw += x\nfor t in range(40):\n    w = w * 0.5 + t\nout = w",
+    "replayed": "out = np.array([1.0, 2, 3])\nout += x\nfor t in range(40):\n    out = out / 2 + t",
     "passed through": "out = x",
     "steered by data": "out = x + 1 if x[0] > 0 else x * 3",
     "shaped by data": "out = x[x > 0]",

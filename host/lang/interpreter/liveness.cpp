@@ -9,8 +9,6 @@
 namespace gantry::lang {
 namespace {
 
-using namespace tree;
-
 NameSet operator|(NameSet a, const NameSet& b) {
     a.insert(b.begin(), b.end());
     return a;
@@ -23,34 +21,34 @@ NameSet operator-(NameSet a, const NameSet& b) {
     return a;
 }
 
-NameSet read_by(const Statement& statement) {
+NameSet read_by(const tree::Statement& statement) {
     NameSet names;
-    for_each_evaluated(statement, [&](const Expression& part) {
-        if (const auto* name = std::get_if<Name>(&part.form)) {
+    for_each_evaluated(statement, [&](const tree::Expression& part) {
+        if (const auto* name = std::get_if<tree::Name>(&part.form)) {
             names.insert(name->id);
         }
     });
     return names;
 }
 
-NameSet bound_by(const Statement& statement) {
+NameSet bound_by(const tree::Statement& statement) {
     NameSet names;
     for_each_bound(statement, [&](NameId name) { names.insert(name); });
     return names;
 }
 
-NameSet gathered(const Block& block, NameSet (*names_of)(const Statement&)) {
+NameSet gathered(const tree::Block& block, NameSet (*names_of)(const tree::Statement&)) {
     NameSet names;
     for_each_statement(block,
-                       [&](const Statement& statement) { names.merge(names_of(statement)); });
+                       [&](const tree::Statement& statement) { names.merge(names_of(statement)); });
     return names;
 }
 
 // As `i, a[i] = ...` does.
-bool may_read_what_it_binds(const Statement& statement) {
-    const auto* assign = std::get_if<Assign>(&statement.form);
-    return assign != nullptr &&
-           (assign->targets.size() > 1 || std::holds_alternative<Tuple>(assign->targets[0].form));
+bool may_read_what_it_binds(const tree::Statement& statement) {
+    const auto* assign = std::get_if<tree::Assign>(&statement.form);
+    return assign != nullptr && (assign->targets.size() > 1 ||
+                                 std::holds_alternative<tree::Tuple>(assign->targets[0].form));
 }
 
 // One function's body, or the top level, from its end to its start.
@@ -60,7 +58,7 @@ public:
     Scope(Liveness& result, NameSet exempt) : result_(result), exempt_(std::move(exempt)) {}
 
     // Gives the names that are live as the block starts. `held` may have values then.
-    NameSet block(const Block& block, NameSet live, const NameSet& held) {
+    NameSet block(const tree::Block& block, NameSet live, const NameSet& held) {
         for (auto statement = block.rbegin(); statement != block.rend(); ++statement) {
             step_back(*statement, live);
         }
@@ -83,20 +81,21 @@ private:
         return names;
     }
 
-    void note_dead_after(const Statement& statement, const NameSet& held, const NameSet& live) {
+    void note_dead_after(const tree::Statement& statement, const NameSet& held,
+                         const NameSet& live) {
         if (Names names = recording_ ? dead(held, live) : Names{}; !names.empty()) {
             result_.dead_after[&statement] = std::move(names);
         }
     }
 
     // A value that is read once in a statement, and is not needed after it, is handed over.
-    void note_last_reads(const Statement& statement, const NameSet& live) {
+    void note_last_reads(const tree::Statement& statement, const NameSet& live) {
         if (!recording_) {
             return;
         }
-        std::multimap<NameId, const Expression*> reads;
-        for_each_evaluated(statement, [&](const Expression& part) {
-            if (const auto* name = std::get_if<Name>(&part.form)) {
+        std::multimap<NameId, const tree::Expression*> reads;
+        for_each_evaluated(statement, [&](const tree::Expression& part) {
+            if (const auto* name = std::get_if<tree::Name>(&part.form)) {
                 reads.emplace(name->id, &part);
             }
         });
@@ -107,24 +106,24 @@ private:
         }
     }
 
-    void step_back(const Statement& statement, NameSet& live) {
+    void step_back(const tree::Statement& statement, NameSet& live) {
         const NameSet read = read_by(statement);
-        if (const auto* branch = std::get_if<If>(&statement.form)) {
+        if (const auto* branch = std::get_if<tree::If>(&statement.form)) {
             const NameSet held =
                 read | gathered(branch->body, read_by) | gathered(branch->otherwise, read_by) |
                 gathered(branch->body, bound_by) | gathered(branch->otherwise, bound_by);
             live = block(branch->body, live, held) | block(branch->otherwise, live, held);
             note_last_reads(statement, live);
-        } else if (const auto* for_loop = std::get_if<For>(&statement.form)) {
+        } else if (const auto* for_loop = std::get_if<tree::For>(&statement.form)) {
             live = loop(statement, for_loop->body, live);
-        } else if (const auto* while_loop = std::get_if<While>(&statement.form)) {
+        } else if (const auto* while_loop = std::get_if<tree::While>(&statement.form)) {
             live = loop(statement, while_loop->body, live);
-        } else if (std::holds_alternative<Break>(statement.form)) {
+        } else if (std::holds_alternative<tree::Break>(statement.form)) {
             live = exits_.back().after_break;
-        } else if (std::holds_alternative<Continue>(statement.form)) {
+        } else if (std::holds_alternative<tree::Continue>(statement.form)) {
             live = exits_.back().after_continue;
         } else {
-            if (std::holds_alternative<Return>(statement.form)) {
+            if (std::holds_alternative<tree::Return>(statement.form)) {
                 live.clear();
             }
             const NameSet bound = bound_by(statement);
@@ -138,11 +137,11 @@ private:
     }
 
     // Gives the names that are live between steps.
-    NameSet loop(const Statement& statement, const Block& body, const NameSet& after) {
-        const auto* for_loop = std::get_if<For>(&statement.form);
+    NameSet loop(const tree::Statement& statement, const tree::Block& body, const NameSet& after) {
+        const auto* for_loop = std::get_if<tree::For>(&statement.form);
         const NameSet targets = bound_by(statement);
         const bool has_plain_target =
-            for_loop != nullptr && std::holds_alternative<Name>(for_loop->target.form);
+            for_loop != nullptr && std::holds_alternative<tree::Name>(for_loop->target.form);
         const NameSet read_each_step = has_plain_target ? NameSet{} : read_by(statement);
         const NameSet bound = targets | gathered(body, bound_by);
         const NameSet held = bound | read_by(statement) | gathered(body, read_by);
@@ -179,7 +178,7 @@ private:
 
 }  // namespace
 
-NameSet locals_of(const Def& def) {
+NameSet locals_of(const tree::Def& def) {
     NameSet names = gathered(def.body, bound_by);
     for (const auto& parameter : def.parameters) {
         names.insert(parameter.name);
@@ -189,8 +188,8 @@ NameSet locals_of(const Def& def) {
 
 Liveness::Liveness(const Module& module, const NameSet& kept) {
     NameSet read_by_functions;
-    for_each_statement(module.body, [&](const Statement& statement) {
-        if (const auto* def = std::get_if<Def>(&statement.form)) {
+    for_each_statement(module.body, [&](const tree::Statement& statement) {
+        if (const auto* def = std::get_if<tree::Def>(&statement.form)) {
             const NameSet own = locals_of(*def);
             const NameSet globals = gathered(def->body, read_by) - own;
             Scope(*this, globals).block(def->body, {}, own);

@@ -14,7 +14,7 @@ constexpr int radices[] = {8, 4, 2, 3, 5, 7, 11, 13};
 
 using Lines = std::vector<Parts>;
 
-Parts reshaped(const Parts& z, const Shape& shape) {
+Parts with_shape(const Parts& z, const Shape& shape) {
     return z.map([&](const Term& part) { return part.reshape(shape); });
 }
 
@@ -106,20 +106,20 @@ Parts stockham(Parts values, const std::vector<int>& passes) {
     std::int64_t done = 1;
     for (const int radix : passes) {
         const std::int64_t rest = shape[1] / done / radix * shape[2];
-        values = reshaped(values, {shape[0], done, radix, rest});
+        values = with_shape(values, {shape[0], done, radix, rest});
         Lines inputs;
         for (int j = 0; j < radix; ++j) {
             inputs.push_back(values.map([&](const Term& part) { return part.at(2, j); }));
             if (j > 0 && done > 1) {
                 const Parts twiddles =
                     root_of_unity(iota(done) * j, done * radix, values.re.type());
-                inputs.back() = inputs.back() * reshaped(twiddles, {done, 1});
+                inputs.back() = inputs.back() * with_shape(twiddles, {done, 1});
             }
         }
         values = stack(butterfly(inputs), 1);
         done *= radix;
     }
-    return reshaped(values, shape);
+    return with_shape(values, shape);
 }
 
 // Writes the transform as a convolution with a chirp, which may have any longer length.
@@ -128,8 +128,8 @@ Parts bluestein(const Parts& values) {
     const auto padded =
         static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(2 * length - 1)));
     const auto chirp = [&](const Term& at) {
-        return reshaped(root_of_unity(at * at % (2 * length), 2 * length, values.re.type()),
-                        {1, at.size(), 1});
+        return with_shape(root_of_unity(at * at % (2 * length), 2 * length, values.re.type()),
+                          {1, at.size(), 1});
     };
     const auto resized = [](const Parts& z, std::int64_t extent) {
         return z.map([&](const Term& part) { return part.resized(1, extent); });
@@ -159,10 +159,10 @@ Parts fourier_transform(const Parts& values, int axis, bool inverse) {
         return swapped(fourier_transform(swapped(values), axis, false));
     }
     const Shape& shape = values.shape();
-    const Parts lines = reshaped(values, {extent_product(shape, 0, axis), shape[axis],
-                                          extent_product(shape, axis + 1, shape.size())});
+    const Parts lines = with_shape(values, {extent_product(shape, 0, axis), shape[axis],
+                                            extent_product(shape, axis + 1, shape.size())});
     const auto passes = passes_for(shape[axis]);
-    return reshaped(passes ? stockham(lines, *passes) : bluestein(lines), shape);
+    return with_shape(passes ? stockham(lines, *passes) : bluestein(lines), shape);
 }
 
 // An even length goes as half as many complex numbers, whose spectrum is then taken apart.

@@ -157,7 +157,8 @@ Number float_arithmetic(Op op, double a, double b) {
 
 Number integer_quotient(const Wide& a, const Wide& b) {
     require_nonzero(b);
-    if (abs(a) <= Wide(1) << 53 && abs(b) <= Wide(1) << 53) {
+    if (boost::multiprecision::abs(a) <= Wide(1) << 53 &&
+        boost::multiprecision::abs(b) <= Wide(1) << 53) {
         return static_cast<double>(a) / static_cast<double>(b);
     }
     return static_cast<double>(static_cast<long double>(a) / static_cast<long double>(b));
@@ -297,7 +298,7 @@ Number whole_number(double value) {
 }
 
 Number number_abs(const Number& a, const Number& /*unused*/) {
-    return is_whole(a) ? narrowed(abs(wide(a))) : std::abs(complex_value(a));
+    return is_whole(a) ? narrowed(boost::multiprecision::abs(wide(a))) : std::abs(complex_value(a));
 }
 
 Number number_int(const Number& a, const Number& /*unused*/) {

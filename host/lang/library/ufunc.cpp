@@ -110,7 +110,7 @@ Value finish_call(const Ufunc& ufunc, const Call& call, const Operands& operands
     return where(mask.read(), Parts::of(fitted), Parts::of(out)).array();
 }
 
-Value outer(const Ufunc& ufunc, const Call& call) {
+Value ufunc_outer(const Ufunc& ufunc, const Call& call) {
     const Array a = call.array("a");
     const Array b = call.array("b");
     graph::Layout layout = a.layout();
@@ -195,7 +195,7 @@ void define_ufuncs(Registry& r) {
         r.function(f.paths, "x1 x2 out? * where? dtype?",
                    [&f](const Call& call) { return finish_call(f, call, {call[0], call[1]}); });
         r.function(std::string(f.name()) + ".outer", "a b * out? dtype?",
-                   [&f](const Call& call) { return outer(f, call); });
+                   [&f](const Call& call) { return ufunc_outer(f, call); });
     }
     r.function("np.add.at", "a indices b", add_at_indices);
 }

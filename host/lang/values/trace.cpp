@@ -36,7 +36,7 @@ bool is_unchanged(const Value& before, const Value& after) {
 
 Trace::Trace(const std::vector<Variable*>& variables)
     : session_(session()),
-      serial_(++session_.last_trace_serial_),
+      serial_(session_.last_trace_serial_ + 1),
       first_node_serial_(graph::stamp().next_serial + 1),
       tape_(serial_) {
     for (Variable* variable : variables) {
@@ -63,6 +63,8 @@ Trace::Trace(const std::vector<Variable*>& variables)
     for (Scalar* number : carried_numbers()) {
         tape_.add_input(*number);
     }
+    // Only now, so that storage just made for a known scalar counts as older than the trace.
+    session_.last_trace_serial_ = serial_;
     session_.traces_.push_back(this);
 }
 
