@@ -64,7 +64,7 @@ void integer_types(Case& test, const std::vector<gantry_type>& types) {
 }
 
 // Line 0 is ordinary. The others have NaNs, infinities of one sign or both, or nothing else.
-void special_values(Case& test, std::int64_t length, bool down_columns) {
+void over_special_values(Case& test, std::int64_t length, bool down_columns) {
     constexpr std::int64_t lines = 9;
     constexpr double infinity = std::numeric_limits<double>::infinity();
     constexpr double nan = std::numeric_limits<double>::quiet_NaN();
@@ -192,9 +192,9 @@ void add_reduction_cases(std::vector<NamedCase>& cases) {
     add("shorter than typical", sized_at_launch, 301, 3, 100'000);
     add("narrow integers", integer_types, Types{GANTRY_INT8, GANTRY_UINT8, GANTRY_INT16});
     add("wide integers", integer_types, Types{GANTRY_UINT32, GANTRY_INT64, GANTRY_UINT64});
-    add("special values in rows", special_values, 77, false);
-    add("special values in long rows", special_values, 20'011, false);
-    add("special values in columns", special_values, 3001, true);
+    add("special values in rows", over_special_values, 77, false);
+    add("special values in long rows", over_special_values, 20'011, false);
+    add("special values in columns", over_special_values, 3001, true);
     add("a long sum", long_sum, 1);
     add("long sums down columns", long_sum, 4);
     add("sweeps over rows", several_sweeps, GANTRY_FLOAT32, 67, 301, false);
