@@ -71,6 +71,9 @@ REFUSALS = """
     1 / 0 -> division by zero
     2 ** 64 -> outside
     [1] * 10**9 -> at most
+    np.zeros((10**5, 10**5, 0)).tolist() -> at most
+    x = []; x.append(x); x == x -> hold themselves
+    list.append(3, 1) -> method of a list
     [1, 2] / 2 -> np.array
     f"{v:.2f}" -> np.round
     f"{1.5:d}" -> not supported for a float

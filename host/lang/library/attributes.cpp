@@ -4,8 +4,10 @@
 #include "lang/library/dtypes.hpp"
 #include "lang/library/library.hpp"
 #include "lang/library/numbers.hpp"
+#include "lang/library/real_math.hpp"
 #include "lang/library/sequences.hpp"
 #include "lang/printing/number_text.hpp"
+#include "lang/values/session.hpp"
 
 namespace gantry::lang::library {
 namespace {
@@ -74,8 +76,18 @@ Value nested_lists(const HostArray& array, std::size_t axis, std::int64_t& next)
 }
 
 Value to_list(const Call& call) {
+    const Array array = call.array("a");
+    double items = 1;
+    for (const std::int64_t extent : array.shape()) {
+        items *= static_cast<double>(extent);
+        require_short(items);
+    }
+    // The numbers may steer the program, so a forecast must stop here rather than see zeros.
+    if (!session().backend().has_data() && array.size() > 0) {
+        session().element(is_nonzero(Parts::of(array)).reduce_all(GANTRY_COMBINE_MAX));
+    }
     std::int64_t next = 0;
-    return nested_lists(to_host(call.array("a")), 0, next);
+    return nested_lists(to_host(array), 0, next);
 }
 
 Value fill(const Call& call) {
@@ -93,7 +105,12 @@ Value conjugate_method(const Call& call) {
     return is_complex(array.dtype()) ? conjugate(Parts::of(array)).array_or_scalar() : array;
 }
 
-const List& list_of(const Call& call) { return *call[0].as<List>(); }
+const List& list_of(const Call& call) {
+    if (!call[0].is<List>()) {
+        refuse(call.function(), " is a method of a list, not of ", call[0].description());
+    }
+    return *call[0].as<List>();
+}
 
 Value pop(const Call& call) {
     const std::int64_t index = call.integer("index", -1);

@@ -83,13 +83,21 @@ Value compare_sizes(Op op, std::int64_t left, std::int64_t right) {
     return binary(op, Value::integer(left), Value::integer(right));
 }
 
+bool are_alike_sequences(const Value& left, const Value& right) {
+    return left.items() != nullptr && left.variant().index() == right.variant().index();
+}
+
 // The first items that differ decide.
-Value compare_items(Op op, const Values& left, const Values& right) {
-    const bool is_equality = op == Op::equal || op == Op::not_equal;
+Value compare_items(Op op, const Values& left, const Values& right, int depth = 0) {
+    require_shallow(depth);
+    const auto compare_each = [&](Op each, const Value& a, const Value& b) {
+        return are_alike_sequences(a, b) ? compare_items(each, *a.items(), *b.items(), depth + 1)
+                                         : binary(each, a, b);
+    };
     for (std::size_t k = 0; k < std::min(left.size(), right.size()); ++k) {
-        if (!truth(binary(Op::equal, left[k], right[k]))) {
-            return is_equality ? Value::boolean(op == Op::not_equal)
-                               : binary(op, left[k], right[k]);
+        if (!truth(compare_each(Op::equal, left[k], right[k]))) {
+            return op == Op::equal || op == Op::not_equal ? Value::boolean(op == Op::not_equal)
+                                                          : compare_each(op, left[k], right[k]);
         }
     }
     return compare_sizes(op, std::ssize(left), std::ssize(right));
@@ -103,7 +111,7 @@ bool are_equal_objects(const Value& left, const Value& right) {
 }
 
 Value compare(Op op, const Value& left, const Value& right) {
-    if (left.variant().index() == right.variant().index() && left.items() != nullptr) {
+    if (are_alike_sequences(left, right)) {
         return compare_items(op, *left.items(), *right.items());
     }
     if (left.is<std::string>() && right.is<std::string>()) {

@@ -6,14 +6,6 @@
 namespace gantry::lang::library {
 namespace {
 
-constexpr double longest = 1e7;
-
-void require_short(double length) {
-    if (length > longest) {
-        refuse("a list, tuple or string can hold at most 10,000,000 items; use an array");
-    }
-}
-
 template <typename Items>
 Items copies_of(const Items& items, std::int64_t count) {
     require_short(static_cast<double>(items.size()) * static_cast<double>(count));
@@ -35,6 +27,18 @@ Value of_same_kind(const Value& sequence, Values items) {
 }
 
 }  // namespace
+
+void require_short(double length) {
+    if (length > 1e7) {
+        refuse("a list, tuple or string can hold at most 10,000,000 items; use an array");
+    }
+}
+
+void require_shallow(int depth) {
+    if (depth > 100) {
+        refuse("these lists are nested over 100 deep, or hold themselves");
+    }
+}
 
 Value repeated(const Value& sequence, std::int64_t count) {
     if (const auto* string = sequence.as<std::string>()) {

@@ -5,6 +5,10 @@
 
 namespace gantry::lang::library {
 
+void require_short(double length);
+// For whatever walks nested lists, which may even hold themselves.
+void require_shallow(int depth);
+
 // `sequence * count` and `first + second`.
 Value repeated(const Value& sequence, std::int64_t count);
 Value followed_by(const Value& first, const Value& second);

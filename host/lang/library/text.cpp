@@ -7,6 +7,7 @@
 #include "lang/library/dtypes.hpp"
 #include "lang/library/library.hpp"
 #include "lang/library/numbers.hpp"
+#include "lang/library/sequences.hpp"
 #include "lang/printing/array_text.hpp"
 #include "lang/printing/format_spec.hpp"
 #include "lang/printing/number_text.hpp"
@@ -14,8 +15,6 @@
 
 namespace gantry::lang::library {
 namespace {
-
-constexpr int deepest_nesting = 100;
 
 std::string string_repr(std::string_view string) {
     const auto has = [&](char c) { return string.find(c) != std::string_view::npos; };
@@ -73,9 +72,7 @@ std::string repr(const Value& value, int depth = 0) {
     if (value.items() == nullptr) {
         return object_repr(value);
     }
-    if (depth > deepest_nesting) {
-        refuse("cannot print lists that are nested over ", deepest_nesting, " deep");
-    }
+    require_shallow(depth);
     std::vector<std::string> items;
     for (const Value& item : *value.items()) {
         items.push_back(repr(item, depth + 1));
@@ -146,7 +143,8 @@ std::string brace_field(std::string_view field, const Values& arguments, std::si
 }
 
 Value brace_formatted(const Call& call) {
-    std::string_view rest = *call[0].as<std::string>();
+    const std::string pattern = string_argument(call, "string", "");
+    std::string_view rest = pattern;
     std::string result;
     std::size_t next = 0;
     while (!rest.empty()) {
