@@ -88,6 +88,10 @@ public:
           reached_(document_->text.data()) {}
 
     JsonNode build() {
+        // The parser would take it for the end of the text.
+        if (const std::size_t zero = text_.find('\0'); zero != std::string_view::npos) {
+            gantry::refuse(document_->place(zero), ": a zero byte is not JSON; save it as UTF-8");
+        }
         nlohmann::json::sax_parse(TrackedIterator{text_.data(), &reached_},
                                   TrackedIterator{text_.data() + text_.size(), &reached_}, this,
                                   nlohmann::json::input_format_t::json, /*strict=*/true,

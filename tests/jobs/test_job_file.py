@@ -109,6 +109,7 @@ def test_the_schema_and_the_parser_know_the_same_keys(gantry, schema, definition
         ('{"program": "C:\\jobs\\a.py"}', "backslash"),
         ("{'program': []}", "double quotes"),
         ('{"program": ["a\\u0000"]}', "zero character"),
+        ('// \0{"program": []}', "job.json:1:4: a zero byte"),
         ('{"program": [', "job.json:1:14"),
         ("", "job.json:1:1"),
         ("[]", "expected an object"),
@@ -117,7 +118,7 @@ def test_the_schema_and_the_parser_know_the_same_keys(gantry, schema, definition
         (" " * (17 << 20), "the limit"),
         ('{"program": ["y = 1", "z = (y"]}', "job.json: program:2:"),
     ],
-    ids=lambda value: value[:30],
+    ids=lambda value: repr(value[:30]),
 )
 def test_errors_name_their_place(gantry, text, cause):
     assert cause in run_text(gantry, text).stderr
