@@ -167,6 +167,19 @@ void operations(Case& test, gantry_type type) {
     }
 }
 
+// A device may run a kernel that has nothing wider than a byte in a way of its own.
+void only_bytes(Case& test, gantry_type type) {
+    const auto [a, b] = operand_pairs(test, type);
+    expect_comparisons(test, a, b);
+    expect_logic(test, a, b);
+    test.expect("add and subtract",
+                a + b - test.constant(type, test.argument(100, 0)) + test.any(type, 0));
+    test.expect("minimum", test.apply(GANTRY_OP_MINIMUM, a, b));
+    test.expect("maximum", test.apply(GANTRY_OP_MAXIMUM, a, like(a, 5)));
+    test.expect("abs", test.apply(GANTRY_OP_ABS, test.apply(GANTRY_OP_NEGATE, a)));
+    test.expect("through bool", cast(type, cast(GANTRY_BOOL, a) < test.any(GANTRY_BOOL)));
+}
+
 void functions(Case& test, gantry_type type) {
     const auto [a, b] = operand_pairs(test, type);
     for (gantry_op op = GANTRY_OP_EXP; op < GANTRY_OP_COUNT; ++op) {
@@ -253,6 +266,10 @@ void add_operation_cases(std::vector<NamedCase>& cases) {
               {GANTRY_BOOL, GANTRY_INT8, GANTRY_INT16, GANTRY_INT32, GANTRY_INT64, GANTRY_UINT8,
                GANTRY_UINT16, GANTRY_UINT32, GANTRY_UINT64, GANTRY_FLOAT32},
               true);
+    for (const gantry_type type : {GANTRY_INT8, GANTRY_UINT8}) {
+        cases.push_back(
+            {"ops/nothing but " + type_name(type), [=](Case& test) { only_bytes(test, type); }});
+    }
     cases.push_back({"ops/constants", constants});
     cases.push_back({"ops/fast math", fast_math});
 }

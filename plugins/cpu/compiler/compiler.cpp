@@ -43,6 +43,7 @@ Routine Compiler::compile(const Kernel& kernel, const Schedule& schedule, Phase 
     const x86::Gp frame = assembler.newIntPtr();
     function->setArg(0, frame);
     Emitter emitter(assembler, math_);
+    emitter.has_byte_lanes = schedule.has_byte_lanes;
     Routine routine = generate(emitter, frame, kernel, schedule, phase);
     assembler.endFunc();
     assembler.finalize();

@@ -23,18 +23,12 @@ LoopNest::LoopNest(Emitter& emitter, const Arguments& arguments, const Kernel& k
       kernel_(kernel),
       schedule_(schedule),
       results_(std::move(results)),
-      uses_(kernel.code.size()),
+
       supplied_(kernel.code.size()),
       streams_(emitter, arguments, kernel),
       scope_{std::vector<Vec>(kernel.code.size()), Marks(kernel.code.size())} {
     const Marks to_do = still_to_do(results_);
-    for (int user = 0; user < kernel.size(); ++user) {
-        for (const int at : operands(kernel.code[user])) {
-            if (at != GANTRY_NONE && to_do[user]) {
-                ++uses_[at];
-            }
-        }
-    }
+    uses_ = kernel.count_uses(to_do);
     scope_.pointers = streams_.start(streams_.used_by(to_do));
 }
 
@@ -128,7 +122,11 @@ Vec LoopNest::evaluate(int at) {
                                                                : first;
         }
         case GANTRY_OP_LOAD: {
-            const Vec loaded = load(emitter_, access(instruction));
+            Access source = access(instruction);
+            source.fetch_ahead = emitter_.lanes > 1 && !schedule_.fetch_ahead.empty()
+                                     ? schedule_.fetch_ahead[instruction.target]
+                                     : 0;
+            const Vec loaded = load(emitter_, source);
             const bool is_stored =
                 kernel_.buffers[kernel_.views[instruction.target].buffer].stored != 0;
             return loaded.part(0).isMem() && (uses_[at] > 1 || is_stored) ? emitter_.copy(loaded)

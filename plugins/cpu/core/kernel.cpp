@@ -84,6 +84,18 @@ Marks Kernel::needed_by(const std::vector<int>& users, const Marks& known) const
     return needed;
 }
 
+std::vector<int> Kernel::count_uses(const Marks& users) const {
+    std::vector<int> uses(code.size());
+    for (int user = 0; user < size(); ++user) {
+        for (const int at : operands(code[user])) {
+            if (at != GANTRY_NONE && users[user]) {
+                ++uses[at];
+            }
+        }
+    }
+    return uses;
+}
+
 gantry_op combining_op(gantry_combine combine, gantry_type type) {
     const bool is_bool = type == GANTRY_BOOL;
     switch (combine) {

@@ -43,6 +43,8 @@ struct Kernel {
     // What must be evaluated to get the operands of `users`. The search does not look past a
     // REDUCE, a SHIFT or anything in `known`.
     [[nodiscard]] Marks needed_by(const std::vector<int>& users, const Marks& known = {}) const;
+    // For each instruction, how many of the marked ones have it as an operand.
+    [[nodiscard]] std::vector<int> count_uses(const Marks& users) const;
 };
 
 inline std::array<int, 3> operands(const Instruction& instruction) {
@@ -51,6 +53,10 @@ inline std::array<int, 3> operands(const Instruction& instruction) {
 
 inline bool is_zero(const gantry_number& number) {
     return plugin::is_fixed(number) && number.value.i == 0;
+}
+
+inline bool is_one(const gantry_number& number) {
+    return plugin::is_fixed(number) && number.value.i == 1;
 }
 
 inline bool is_access(const Instruction& instruction) {

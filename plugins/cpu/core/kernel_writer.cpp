@@ -34,6 +34,50 @@ bool same_view(const gantry_view& a, const gantry_view& b) {
            std::bit_cast<std::array<std::byte, sizeof b>>(b);
 }
 
+// Finishing one operand before starting on the next, the deepest first, keeps few values alive.
+std::vector<int> depth_first_order(const Kernel& kernel) {
+    const auto inputs_of = [&](int at) {
+        const Instruction& user = kernel.code[at];
+        return user.op == GANTRY_OP_CARRY ? std::array{user.a, GANTRY_NONE, GANTRY_NONE}
+                                          : operands(user);
+    };
+    std::vector<int> depths(kernel.code.size());
+    for (int at = 0; at < kernel.size(); ++at) {
+        for (const int input : inputs_of(at)) {
+            depths[at] =
+                input == GANTRY_NONE ? depths[at] : std::max(depths[at], depths[input] + 1);
+        }
+    }
+    std::vector<int> pending = kernel.all_results();
+    for (const int at : kernel.find(GANTRY_OP_CARRY)) {
+        pending.insert(pending.end(), {kernel.code[at].b, at});
+    }
+    std::ranges::reverse(pending);
+    std::vector<int> order;
+    Marks done(kernel.code.size());
+    while (!pending.empty()) {
+        int next = GANTRY_NONE;
+        for (const int input : inputs_of(pending.back())) {
+            if (input != GANTRY_NONE && !done[input] &&
+                (next == GANTRY_NONE || depths[input] > depths[next])) {
+                next = input;
+            }
+        }
+        if (next != GANTRY_NONE) {
+            pending.push_back(next);
+            continue;
+        }
+        if (!done[pending.back()]) {
+            done[pending.back()] = true;
+            order.push_back(pending.back());
+        }
+        pending.pop_back();
+    }
+    std::ranges::stable_partition(order,
+                                  [&](int at) { return kernel.code[at].op != GANTRY_OP_STORE; });
+    return order;
+}
+
 }  // namespace
 
 std::uint32_t KernelWriter::own_axes(const Instruction& instruction) const {
@@ -125,18 +169,13 @@ void KernelWriter::store(const gantry_view& to, int value) {
 }
 
 Kernel lowered(const Kernel& kernel) {
-    const Marks needed = kernel.needed_by(kernel.all_results());
     Kernel result = kernel;
     result.code.clear();
     result.views.clear();
     KernelWriter writer(result);
     std::vector<int> moved(kernel.code.size());
-    for (int at = 0; at < kernel.size(); ++at) {
+    for (const int at : depth_first_order(kernel)) {
         Instruction instruction = kernel.code[at];
-        if (!needed[at] && instruction.op != GANTRY_OP_STORE &&
-            instruction.op != GANTRY_OP_REDUCE) {
-            continue;
-        }
         for (std::int32_t* operand : {&instruction.a, &instruction.b, &instruction.c}) {
             const bool looks_ahead = instruction.op == GANTRY_OP_CARRY && operand == &instruction.b;
             *operand = *operand == GANTRY_NONE || looks_ahead ? *operand : moved[*operand];

@@ -1,41 +1,117 @@
 // A stable sort of items by an unsigned `key`, for as many as fit in the cache.
 #pragma once
 
+#include <xmmintrin.h>
+
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
+#include <numeric>
 #include <span>
-#include <utility>
-#include <vector>
 
 namespace gantry::cpu {
 
-// For items that are nearly in order. Moving by one place takes no branch.
-template <typename Item>
-void insertion_sort(const Item* from, std::span<Item> to) {
-    Item largest = from[0];
-    for (std::size_t at = 1; at < to.size(); ++at) {
-        const Item next = from[at];
-        const bool is_late = next.key < largest.key;
-        const Item lesser = Item::either(is_late, next, largest);
-        largest = Item::either(is_late, largest, next);
-        std::size_t place = at - 1;
-        for (; place > 0 && lesser.key < to[place - 1].key; --place) {
-            to[place] = to[place - 1];
+// Virtual machines often forbid a load to pass a store whose address is not yet known. Finding
+// the addresses of several items first keeps them from being handled one at a time.
+constexpr std::size_t sort_batch = 8;
+
+// Calls use(make(at)) for each position.
+template <typename Make, typename Use>
+void in_batches(std::size_t first, std::size_t end, const Make& make, const Use& use) {
+    for (; first + sort_batch <= end; first += sort_batch) {
+        std::array<decltype(make(first)), sort_batch> made;
+#pragma GCC unroll 8
+        for (std::size_t at = 0; at < sort_batch; ++at) {
+            made[at] = make(first + at);
         }
-        to[place] = lesser;
+#pragma GCC unroll 8
+        for (std::size_t at = 0; at < sort_batch; ++at) {
+            use(made[at]);
+        }
     }
-    to.back() = largest;
+    for (; first < end; ++first) {
+        use(make(first));
+    }
 }
 
-// Deals the items by the leading bits of their range into about twice as many bins as items.
-// Crowded bins are sorted in the same way, and one pass of insertion finishes the rest.
+// Puts each item at the next place of its bin.
+template <bool Prefetches, typename ItemAt, typename BinOf, typename Item>
+void scatter(std::size_t first, std::size_t end, const ItemAt item_at, const BinOf bin_of,
+             std::uint32_t* next, Item* target) {
+    for (; first + sort_batch <= end; first += sort_batch) {
+        std::array<Item, sort_batch> items;
+        std::array<std::uint32_t, sort_batch> places;
+#pragma GCC unroll 8
+        for (std::size_t at = 0; at < sort_batch; ++at) {
+            items[at] = item_at(first + at);
+            places[at] = bin_of(items[at]);
+        }
+#pragma GCC unroll 8
+        for (std::uint32_t& place : places) {
+            place = next[place]++;
+        }
+#pragma GCC unroll 8
+        for (std::size_t at = 0; at < sort_batch; ++at) {
+            target[places[at]] = items[at];
+            if constexpr (Prefetches) {
+                _mm_prefetch(reinterpret_cast<const char*>(target + places[at]) + 64, _MM_HINT_T0);
+            }
+        }
+    }
+    for (; first < end; ++first) {
+        const Item item = item_at(first);
+        target[next[bin_of(item)]++] = item;
+    }
+}
+
+// Moves item `at` back among those before it, which are in order. Returns how far it went.
+template <typename Item>
+std::size_t insert_item(Item* items, std::size_t at) {
+    const Item item = items[at];
+    std::size_t place = at;
+    for (; place > 0 && item.key < items[place - 1].key; --place) {
+        items[place] = items[place - 1];
+    }
+    items[place] = item;
+    return at - place;
+}
+
+constexpr int most_digit_bits = 11;
+
+// Sorts by two digits of `bits` bits, of which `prefix_of` gives both.
+template <typename Item, typename PrefixOf>
+void sort_by_two_digits(std::span<Item> items, Item* spare, int bits, const PrefixOf& prefix_of) {
+    const std::uint32_t bins = 1U << bits;
+    std::array<std::uint32_t, 1 << most_digit_bits> low;
+    std::array<std::uint32_t, 1 << most_digit_bits> high;
+    std::fill_n(low.begin(), bins, 0);
+    std::fill_n(high.begin(), bins, 0);
+    in_batches(
+        0, items.size(), [&](std::size_t at) { return prefix_of(items[at]); },
+        [&](std::uint32_t prefix) {
+            ++low[prefix & (bins - 1)];
+            ++high[prefix >> bits];
+        });
+    std::exclusive_scan(low.begin(), low.begin() + bins, low.begin(), 0U);
+    std::exclusive_scan(high.begin(), high.begin() + bins, high.begin(), 0U);
+    scatter<false>(
+        0, items.size(), [=](std::size_t at) { return items[at]; },
+        [=](const Item& item) { return prefix_of(item) & (bins - 1); }, low.data(), spare);
+    scatter<false>(
+        0, items.size(), [=](std::size_t at) { return spare[at]; },
+        [=](const Item& item) { return prefix_of(item) >> bits; }, high.data(), items.data());
+}
+
+// Sorts by enough leading bits of the keys' range that few items share them. Insertion orders
+// those few, and a crowd that shares them is sorted afresh, by its own range.
 template <typename Item>
 void radix_sort(std::span<Item> items, Item* spare) {
-    constexpr std::size_t crowd = 20;
-    constexpr int most_bits = 13;
+    constexpr std::size_t crowd = 16;
     if (items.size() <= crowd) {
-        insertion_sort(items.data(), items);
+        for (std::size_t at = 1; at < items.size(); ++at) {
+            insert_item(items.data(), at);
+        }
         return;
     }
     auto least = items[0].key;
@@ -47,26 +123,20 @@ void radix_sort(std::span<Item> items, Item* spare) {
     if (least == most) {
         return;
     }
-    const int bits = std::min<int>(std::bit_width(items.size()) + 1, most_bits);
-    const int shift = std::max<int>(std::bit_width(most - least), bits) - bits;
-    std::vector<std::uint32_t> ends(((most - least) >> shift) + 1);
-    for (const Item& item : items) {
-        ++ends[(item.key - least) >> shift];
-    }
-    std::uint32_t fullest = 0;
-    for (std::uint32_t total = 0; std::uint32_t& end : ends) {
-        fullest = std::max(fullest, end);
-        total += std::exchange(end, total);
-    }
-    for (const Item& item : items) {
-        spare[ends[(item.key - least) >> shift]++] = item;
-    }
-    for (std::size_t bin = 0, begin = 0; fullest > crowd && shift > 0 && bin < ends.size(); begin = ends[bin++]) {
-        if (ends[bin] - begin > crowd) {
-            radix_sort(std::span(spare + begin, spare + ends[bin]), items.data() + begin);
+    const int bits = std::min<int>((std::bit_width(items.size()) * 3 / 4) + 2, most_digit_bits);
+    const int shift = std::max<int>(std::bit_width(most - least), 2 * bits) - (2 * bits);
+    const auto prefix_of = [=](const Item& item) {
+        return static_cast<std::uint32_t>((item.key - least) >> shift);
+    };
+    sort_by_two_digits(items, spare, bits, prefix_of);
+    for (std::size_t at = 1; at < items.size(); ++at) {
+        if (items[at].key < items[at - 1].key && insert_item(items.data(), at) > crowd) {
+            const auto shared =
+                std::ranges::equal_range(items, prefix_of(items[at]), {}, prefix_of);
+            radix_sort(std::span(shared.begin(), shared.end()), spare);
+            at = shared.end() - items.begin() - 1;
         }
     }
-    insertion_sort(spare, items);
 }
 
 }  // namespace gantry::cpu

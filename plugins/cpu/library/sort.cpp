@@ -1,9 +1,7 @@
 // Elements become unsigned keys of the same order. A long row is first dealt, by all threads, into
 // buckets of about equal size that fit in the cache.
-#include <xmmintrin.h>
-
 #include <numeric>
-#include <tuple>
+#include <utility>
 
 #include "gantry/plugin.hpp"
 #include "library/library.hpp"
@@ -24,7 +22,6 @@ struct Bare {
     Bits key;
 
     static Bare of(Bits key, std::int64_t /*position*/) { return {key}; }
-    static Bare either(bool first, Bare a, Bare b) { return {static_cast<Bits>(b.key ^ ((a.key ^ b.key) & (Bits{0} - first)))}; }
 };
 
 template <typename Bits>
@@ -32,9 +29,8 @@ struct Placed {
     Bits key;
     std::uint32_t position;
 
-    static Placed of(Bits key, std::int64_t position) { return {key, static_cast<std::uint32_t>(position)}; }
-    static Placed either(bool first, Placed a, Placed b) {
-        return {Bare<Bits>::either(first, {a.key}, {b.key}).key, Bare<std::uint32_t>::either(first, {a.position}, {b.position}).key};
+    static Placed of(Bits key, std::int64_t position) {
+        return {key, static_cast<std::uint32_t>(position)};
     }
 };
 
@@ -42,7 +38,9 @@ struct Placed {
 template <typename Bits>
 class Order {
 public:
-    explicit Order(gantry_type type) : is_float_(gantry_type_is_float(type) != 0), flip_(gantry_type_is_signed(type) != 0 ? sign : 0) {}
+    explicit Order(gantry_type type)
+        : is_float_(gantry_type_is_float(type) != 0),
+          flip_(gantry_type_is_signed(type) != 0 ? sign : 0) {}
 
     [[nodiscard]] Bits key_of(Bits element) const {
         if (!is_float_) {
@@ -57,19 +55,25 @@ public:
     }
 
     // Whether element_of() would not give it back.
-    [[nodiscard]] bool is_lost(Bits element) const { return is_float_ && (element == sign || (element & ~sign) > infinity); }
+    [[nodiscard]] bool is_lost(Bits element) const {
+        return is_float_ && (element == sign || (element & ~sign) > infinity);
+    }
 
     // Puts the row's own zeros and NaNs, in their order, into the sorted one.
     void restore(std::span<const Bits> row, Bits* sorted) const {
-        const auto count_below = [&](Bits key) { return std::ranges::count_if(row, [&](Bits each) { return key_of(each) < key; }); };
+        const auto count_below = [&](Bits key) {
+            return std::ranges::count_if(row, [&](Bits each) { return key_of(each) < key; });
+        };
         for (const Bits key : {sign, nan_key}) {
-            std::ranges::copy_if(row, sorted + count_below(key), [&](Bits each) { return key_of(each) == key; });
+            std::ranges::copy_if(row, sorted + count_below(key),
+                                 [&](Bits each) { return key_of(each) == key; });
         }
     }
 
 private:
     static constexpr Bits sign = Bits{1} << ((8 * sizeof(Bits)) - 1);
-    static constexpr Bits infinity = static_cast<Bits>(sizeof(Bits) == 4 ? 0x7f800000 : 0x7ff0000000000000);
+    static constexpr Bits infinity =
+        static_cast<Bits>(sizeof(Bits) == 4 ? 0x7f800000 : 0x7ff0000000000000);
     static constexpr Bits nan_key = sign + infinity + 1;
 
     static Bits negated_if(Bits signed_bits, Bits value) {
@@ -85,7 +89,8 @@ private:
 template <typename Bits>
 class Buckets {
 public:
-    Buckets(std::span<const Bits> row, const Order<Bits>& order) : count(std::min(std::ssize(row) / bucket_length, most_buckets)) {
+    Buckets(std::span<const Bits> row, const Order<Bits>& order)
+        : count(std::min(std::ssize(row) / bucket_length, most_buckets)) {
         std::vector<Bare<Bits>> sample(2 * count * samples_per_bucket);
         const std::span taken(sample.data(), sample.size() / 2);
         for (std::size_t at = 0; at < taken.size(); ++at) {
@@ -123,7 +128,8 @@ private:
 template <typename Bits, typename Item>
 class Sort final : public Program {
 public:
-    explicit Sort(const gantry_sort& shape) : rows_(shape.rows), length_(shape.length), order_(shape.type) {
+    explicit Sort(const gantry_sort& shape)
+        : rows_(shape.rows), length_(shape.length), order_(shape.type) {
         buffer_count = 2;
         if (length_ > longest_short_row) {
             workspace_bytes = (gives_positions ? 2 : 1) * length_ * sizeof(Item);
@@ -131,21 +137,30 @@ public:
     }
 
     void run(const Launch& launch) override {
-        const auto row = [&](std::int64_t at) { return Row(reinterpret_cast<const Bits*>(launch.buffers[0]) + (at * length_), length_); };
-        const auto result = [&](std::int64_t at) { return reinterpret_cast<Result*>(launch.buffers[1]) + (at * length_); };
+        const auto row = [&](std::int64_t at) {
+            return Row(reinterpret_cast<const Bits*>(launch.buffers[0]) + (at * length_), length_);
+        };
+        const auto result = [&](std::int64_t at) {
+            return reinterpret_cast<Result*>(launch.buffers[1]) + (at * length_);
+        };
         if (length_ > longest_short_row) {
             for (std::int64_t at = 0; at < rows_; ++at) {
-                sort_long(launch.pool, row(at), result(at), reinterpret_cast<Item*>(launch.buffers[2]));
+                sort_long(launch.pool, row(at), result(at),
+                          reinterpret_cast<Item*>(launch.buffers[2]));
             }
             return;
         }
         const std::int64_t group = divide_up(bucket_length, length_);
-        launch.pool.run(divide_up(rows_, group), static_cast<double>(rows_ * length_) * nanoseconds_per_element, [&](std::int64_t task, int worker) {
-            auto* const scratch = reinterpret_cast<Item*>(launch.pool.scratch(worker, 2 * length_ * sizeof(Item)));
-            for (std::int64_t at = task * group; at < std::min((task + 1) * group, rows_); ++at) {
-                sort_short(row(at), result(at), scratch);
-            }
-        });
+        launch.pool.run(divide_up(rows_, group),
+                        static_cast<double>(rows_ * length_) * nanoseconds_per_element,
+                        [&](std::int64_t task, int worker) {
+                            auto* const scratch = reinterpret_cast<Item*>(
+                                launch.pool.scratch(worker, 2 * length_ * sizeof(Item)));
+                            for (std::int64_t at = task * group;
+                                 at < std::min((task + 1) * group, rows_); ++at) {
+                                sort_short(row(at), result(at), scratch);
+                            }
+                        });
     }
 
 private:
@@ -183,18 +198,23 @@ private:
     }
 
     // Returns where each bucket ends.
-    std::vector<std::uint32_t> deal(ThreadPool& pool, Row row, Item* items, std::atomic<bool>& has_lost) const {
+    std::vector<std::uint32_t> deal(ThreadPool& pool, Row row, Item* items,
+                                    std::atomic<bool>& has_lost) const {
         const Buckets<Bits> buckets(row, order_);
         const std::int64_t parts = std::min<std::int64_t>(4 * pool.threads(), buckets.count);
         const double nanoseconds = static_cast<double>(length_) * nanoseconds_per_element;
-        std::vector<std::vector<std::uint32_t>> places(parts, std::vector<std::uint32_t>(buckets.count));
+        std::vector<std::vector<std::uint32_t>> places(parts,
+                                                       std::vector<std::uint32_t>(buckets.count));
+        const auto bucket_of = buckets.finder();
+        const auto start_of = [&](std::int64_t part) { return length_ * part / parts; };
         pool.run(parts, nanoseconds, [&](std::int64_t part, int /*worker*/) {
-            const auto [order, bucket_of, counts] = std::tuple(order_, buckets.finder(), places[part].data());
             bool is_lost = false;
-            for (std::int64_t at = length_ * part / parts, end = length_ * (part + 1) / parts; at < end; ++at) {
-                ++counts[bucket_of(order.key_of(row[at]))];
+            const auto find = [&is_lost, row, order = order_, bucket_of](std::size_t at) {
                 is_lost |= order.is_lost(row[at]);
-            }
+                return bucket_of(order.key_of(row[at]));
+            };
+            in_batches(start_of(part), start_of(part + 1), find,
+                       [counts = places[part].data()](std::size_t bucket) { ++counts[bucket]; });
             if (is_lost) {
                 has_lost = true;
             }
@@ -205,14 +225,13 @@ private:
                 total += std::exchange(each[bucket], total);
             }
         }
+        const auto item_at = [row, order = order_](std::size_t at) {
+            return Item::of(order.key_of(row[at]), at);
+        };
         pool.run(parts, nanoseconds, [&](std::int64_t part, int /*worker*/) {
-            const auto [order, bucket_of, next] = std::tuple(order_, buckets.finder(), places[part].data());
-            for (std::int64_t at = length_ * part / parts, end = length_ * (part + 1) / parts; at < end; ++at) {
-                const Bits key = order.key_of(row[at]);
-                Item* const place = items + next[bucket_of(key)]++;
-                *place = Item::of(key, at);
-                _mm_prefetch(reinterpret_cast<const char*>(place) + cache_line_bytes, _MM_HINT_T0);
-            }
+            scatter<true>(
+                start_of(part), start_of(part + 1), item_at,
+                [=](const Item& item) { return bucket_of(item.key); }, places[part].data(), items);
         });
         return places.back();
     }
@@ -221,14 +240,19 @@ private:
         Item* const items = gives_positions ? workspace + length_ : reinterpret_cast<Item*>(result);
         std::atomic<bool> has_lost;
         const std::vector<std::uint32_t> ends = deal(pool, row, items, has_lost);
-        pool.run(std::ssize(ends), static_cast<double>(length_) * nanoseconds_per_element, [&](std::int64_t bucket, int worker) {
-            const std::size_t begin = bucket == 0 ? 0 : ends[bucket - 1];
-            const std::span bucket_items(items + begin, items + ends[bucket]);
-            auto* const scratch = reinterpret_cast<Item*>(pool.scratch(worker, longest_short_row * sizeof(Item)));
-            if (!bucket_items.empty()) {
-                finish(bucket_items, std::ssize(bucket_items) <= longest_short_row ? scratch : workspace + begin, result + begin);
-            }
-        });
+        pool.run(std::ssize(ends), static_cast<double>(length_) * nanoseconds_per_element,
+                 [&](std::int64_t bucket, int worker) {
+                     const std::size_t begin = bucket == 0 ? 0 : ends[bucket - 1];
+                     const std::span bucket_items(items + begin, items + ends[bucket]);
+                     auto* const scratch = reinterpret_cast<Item*>(
+                         pool.scratch(worker, longest_short_row * sizeof(Item)));
+                     if (!bucket_items.empty()) {
+                         finish(bucket_items,
+                                std::ssize(bucket_items) <= longest_short_row ? scratch
+                                                                              : workspace + begin,
+                                result + begin);
+                     }
+                 });
         if (has_lost) {
             restore(row, result);
         }
@@ -253,7 +277,9 @@ ProgramPtr prepare_sort(const gantry_sort& sort) {
     if (sort.length > UINT32_MAX) {
         throw plugin::Failure(GANTRY_UNSUPPORTED, "a row to sort has 2^32 elements or more");
     }
-    return gantry_type_bytes(static_cast<gantry_type>(sort.type)) == 4 ? sort_of<std::uint32_t>(sort) : sort_of<std::uint64_t>(sort);
+    return gantry_type_bytes(static_cast<gantry_type>(sort.type)) == 4
+               ? sort_of<std::uint32_t>(sort)
+               : sort_of<std::uint64_t>(sort);
 }
 
 }  // namespace gantry::cpu

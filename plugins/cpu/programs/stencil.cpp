@@ -14,7 +14,8 @@ struct Rows {
     std::byte* start = nullptr;
     OuterPoint origin{};
     OuterPoint extents{};
-    std::int64_t row_bytes = 0;
+    std::int64_t pitch = 0;  // From one row to the next, in elements.
+    std::int64_t element_bytes = 0;
 
     // Shortens `run` so that it does not wrap.
     std::byte* find(const OuterPoint& position, OuterPoint& run) const {
@@ -27,7 +28,7 @@ struct Rows {
             run[axis] = std::min(run[axis], extents[axis] - place);
             row = (row * extents[axis]) + place;
         }
-        return start + (row * row_bytes);
+        return start + (row * pitch * element_bytes);
     }
 };
 
@@ -117,7 +118,6 @@ public:
           levels_(levels),
           buffers_(launch.buffers, launch.buffers + program.buffer_count),
           scalars_(launch.scalars, launch.scalars + program.kernel.scalar_count) {
-        scalars_.emplace_back();
         lay_out_rings(worker);
     }
 
@@ -144,15 +144,23 @@ public:
     }
 
 private:
-    [[nodiscard]] std::int64_t row_bytes(int field) const {
-        return program_.row_points * gantry_type_bytes(step_.fields[field].type);
+    [[nodiscard]] std::int64_t element_bytes(int field) const {
+        return gantry_type_bytes(step_.fields[field].type);
+    }
+
+    // Long rows are padded, so that each is aligned as the one before it is.
+    [[nodiscard]] std::int64_t ring_pitch(int field) const {
+        const std::int64_t per_line = cache_line_bytes / element_bytes(field);
+        return program_.row_points < 2 * per_line ? program_.row_points
+                                                  : round_up(program_.row_points, per_line);
     }
 
     void lay_out_rings(int worker) {
         const OuterPoint& extents = program_.blocking.ring_extents;
         // The odd number of lines keeps rings from falling into the same cache sets.
         const auto ring_bytes = [&](int field) {
-            return round_up(extents[0] * extents[1] * row_bytes(field), 2 * cache_line_bytes) +
+            return round_up(extents[0] * extents[1] * ring_pitch(field) * element_bytes(field),
+                            2 * cache_line_bytes) +
                    (9 * cache_line_bytes);
         };
         const int fields = levels_.size() > 1 ? static_cast<int>(step_.fields.size()) : 0;
@@ -164,19 +172,22 @@ private:
         rings_.resize(fields);
         for (int field = 0; field < fields; ++field) {
             for (int ring = 0; ring < ring_count(step_, field); ++ring, next += ring_bytes(field)) {
-                rings_[field].push_back(
-                    {next, {levels_[0][0].begin, levels_[0][1].begin}, extents, row_bytes(field)});
+                rings_[field].push_back({next,
+                                         {levels_[0][0].begin, levels_[0][1].begin},
+                                         extents,
+                                         ring_pitch(field),
+                                         element_bytes(field)});
             }
         }
     }
 
     [[nodiscard]] Rows whole(int field, const gantry_view& view) const {
         const std::int64_t offset = plugin::value_at_launch(view.offset, launch_.scalars).i;
-        return {
-            launch_.buffers[view.buffer] + (offset * gantry_type_bytes(step_.fields[field].type)),
-            {},
-            program_.extents,
-            row_bytes(field)};
+        return {launch_.buffers[view.buffer] + (offset * element_bytes(field)),
+                {},
+                program_.extents,
+                program_.row_points,
+                element_bytes(field)};
     }
 
     // Where a field lies when so many steps are done.
@@ -209,29 +220,33 @@ private:
     }
 
     void run_level(std::int64_t level, const OuterBox& box) {
-        const auto [steps, number] = std::div(level, std::ssize(step_.passes));
+        const std::int64_t steps = level / std::ssize(step_.passes);
+        const std::int64_t number = level % std::ssize(step_.passes);
         const Pass& pass = step_.passes[number];
-        scalars_.back().i = steps;
+        scalars_.resize(program_.kernel.scalar_count + 1 + (most_outer_axes * pass.taps.size()));
+        scalars_[program_.kernel.scalar_count].i = steps;
         buffers_.resize(program_.buffer_count + pass.taps.size());
         frame_.buffers = buffers_.data();
         frame_.scalars = scalars_.data();
         const OuterPoint& extents = program_.extents;
-        in_pieces(
-            box, [&, steps = steps, number = number](const OuterPoint& position, OuterPoint& run) {
-                const OuterPoint first{wrapped(position[0], extents[0]),
-                                       extents[1] == 1 ? 0 : wrapped(position[1], extents[1])};
-                run = {std::min(run[0], extents[0] - first[0]),
-                       std::min(run[1], extents[1] - first[1])};
-                std::byte** pointer = buffers_.data() + program_.buffer_count;
-                for (const Tap& tap : pass.taps) {
-                    const Rows rows = rows_of(tap.field, steps + (tap.is_written ? 1 : 0));
-                    // A routine adds the position again.
-                    *pointer++ =
-                        rows.find({position[0] + tap.offset[0], position[1] + tap.offset[1]}, run) -
-                        (((first[0] * extents[1]) + first[1]) * rows.row_bytes);
-                }
-                run_regions(pass, program_.routines[number], first, run);
-            });
+        in_pieces(box, [&](const OuterPoint& position, OuterPoint& run) {
+            const OuterPoint first{wrapped(position[0], extents[0]),
+                                   extents[1] == 1 ? 0 : wrapped(position[1], extents[1])};
+            run = {std::min(run[0], extents[0] - first[0]),
+                   std::min(run[1], extents[1] - first[1])};
+            std::byte** pointer = buffers_.data() + program_.buffer_count;
+            gantry_scalar* stride = scalars_.data() + program_.kernel.scalar_count + 1;
+            for (const Tap& tap : pass.taps) {
+                const Rows rows = rows_of(tap.field, steps + (tap.is_written ? 1 : 0));
+                (stride++)->i = rows.extents[1] * rows.pitch;
+                (stride++)->i = rows.pitch;
+                // A routine adds the position again.
+                *pointer++ =
+                    rows.find({position[0] + tap.offset[0], position[1] + tap.offset[1]}, run) -
+                    (((first[0] * rows.extents[1]) + first[1]) * rows.pitch * rows.element_bytes);
+            }
+            run_regions(pass, program_.routines[number], first, run);
+        });
     }
 
     void run_regions(const Pass& pass, const std::vector<Routine>& routines,
@@ -261,9 +276,12 @@ private:
             const Rows from = rows_of(field, program_.blocking.steps);
             const Rows to = whole(field, *step_.fields[field].target);
             in_pieces(box, [&](const OuterPoint& position, OuterPoint& run) {
+                if (from.pitch != to.pitch || from.extents[1] != to.extents[1]) {
+                    run = {1, from.pitch == to.pitch ? run[1] : 1};
+                }
                 const std::byte* const source = from.find(position, run);
                 std::byte* const target = to.find(position, run);
-                std::memcpy(target, source, run[0] * run[1] * to.row_bytes);
+                std::memcpy(target, source, run[0] * run[1] * to.pitch * to.element_bytes);
             });
         }
     }

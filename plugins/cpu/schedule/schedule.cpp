@@ -11,6 +11,7 @@ namespace {
 
 constexpr int register_count = 16;
 constexpr int narrow_lanes = 8;
+constexpr int most_unrolled_instructions = 400;
 constexpr double nanoseconds_per_instruction = 0.12;
 // Below this time, a main loop would take longer to compile than it could save.
 constexpr double least_unrolled_nanoseconds = 300;
@@ -111,6 +112,7 @@ struct Pressure {
     int per_eight_lanes = 1;
     int besides = 1;
     int instructions = 0;
+    bool has_functions = false;
     bool calls = false;
     bool has_wide_lanes = false;
 };
@@ -131,13 +133,19 @@ void add_loop_pressure(const Kernel& kernel, const Schedule& schedule,
         return is_hot && varies_along(value, schedule.vector_axis) ? registers_of(kernel, value)
                                                                    : 0;
     };
+    const std::vector<int> uses = kernel.count_uses(kernel.needed_by(results));
+    // A plain load with one user is that user's memory operand.
+    const auto held = [&](int at) {
+        const Instruction& value = kernel.code[at];
+        return value.op == GANTRY_OP_LOAD && value.a == GANTRY_NONE && uses[at] <= 1 ? 0
+                                                                                     : width(at);
+    };
     Marks live(kernel.code.size());
     int count = 0;
     const auto need = [&](int at) {
         if (at != GANTRY_NONE && !live[at]) {
             live[at] = true;
-            // A load is put off until it is used, and often needs no register at all.
-            count += kernel.code[at].op == GANTRY_OP_LOAD ? 0 : width(at);
+            count += held(at);
         }
     };
     int accumulators = 0;
@@ -163,11 +171,31 @@ void add_loop_pressure(const Kernel& kernel, const Schedule& schedule,
         pressure.per_eight_lanes = std::max(
             pressure.per_eight_lanes, accumulators + std::max(count, width(at)) + temporaries);
         pressure.instructions += is_inline_function(value) ? 20 : 1;
+        pressure.has_functions |= value.op >= GANTRY_OP_EXP;
         pressure.calls |= value.op >= GANTRY_OP_EXP && !is_inline_function(value);
         pressure.has_wide_lanes |= width(at) == 2 && gantry_type_is_float(value.type) != 0;
-        count -= value.op == GANTRY_OP_LOAD ? 0 : width(at);
+        count -= held(at);
         std::ranges::for_each(operands(value), need);
     }
+}
+
+bool suits_byte_lanes(const Kernel& kernel, int axis) {
+    constexpr std::array ops{GANTRY_OP_CONSTANT, GANTRY_OP_CAST,       GANTRY_OP_BITCAST,
+                             GANTRY_OP_SELECT,   GANTRY_OP_EQUAL,      GANTRY_OP_NOT_EQUAL,
+                             GANTRY_OP_LESS,     GANTRY_OP_LESS_EQUAL, GANTRY_OP_ADD,
+                             GANTRY_OP_SUBTRACT, GANTRY_OP_MINIMUM,    GANTRY_OP_MAXIMUM,
+                             GANTRY_OP_NEGATE,   GANTRY_OP_ABS,        GANTRY_OP_AND,
+                             GANTRY_OP_OR,       GANTRY_OP_XOR,        GANTRY_OP_NOT};
+    return kernel.extents[axis].value.i >= 64 &&
+           std::ranges::all_of(kernel.code, [&](const Instruction& each) {
+               if (gantry_type_bytes(each.type) != 1 || !is_access(each)) {
+                   return gantry_type_bytes(each.type) == 1 &&
+                          std::ranges::count(ops, each.op) != 0;
+               }
+               return each.c == GANTRY_NONE &&
+                      (is_one(kernel.views[each.target].strides[axis]) ||
+                       (each.op == GANTRY_OP_LOAD && !varies_along(each, axis)));
+           });
 }
 
 void choose_lanes(const Kernel& kernel, double nanoseconds, Schedule& schedule) {
@@ -177,21 +205,32 @@ void choose_lanes(const Kernel& kernel, double nanoseconds, Schedule& schedule) 
         add_loop_pressure(kernel, schedule, kernel.results_of(sweep), more);
         pressure = {std::max(pressure.per_eight_lanes, more.per_eight_lanes),
                     std::max(pressure.besides, more.besides),
-                    pressure.instructions + more.instructions, pressure.calls || more.calls,
+                    pressure.instructions + more.instructions,
+                    pressure.has_functions || more.has_functions,
+                    pressure.calls || more.calls,
                     pressure.has_wide_lanes || more.has_wide_lanes};
     }
     const gantry_number& extent = kernel.extents[schedule.vector_axis];
     const int room = register_count - pressure.besides;
-    int groups =
-        std::clamp(room / pressure.per_eight_lanes, 1, pressure.instructions > 200 ? 1 : 4);
-    while (groups > 1 && plugin::is_fixed(extent) &&
-           extent.value.i % (std::int64_t{groups} * narrow_lanes) > extent.value.i / 8) {
+    // A function is a long chain of steps that each wait for the last, so it is worth some spills
+    // to
+    // have four registers' worth under way.
+    const int least_groups = !pressure.has_functions ? 1 : pressure.has_wide_lanes ? 2 : 4;
+    int groups = pressure.instructions > most_unrolled_instructions
+                     ? 1
+                     : std::clamp(room / pressure.per_eight_lanes, least_groups, 4);
+    schedule.has_byte_lanes = suits_byte_lanes(kernel, schedule.vector_axis);
+    const int group_lanes = schedule.has_byte_lanes ? 4 * narrow_lanes : narrow_lanes;
+    // Whole groups that are left to the tail loop should be few.
+    const std::int64_t whole_groups = extent.value.i / group_lanes;
+    while (groups > 1 && plugin::is_fixed(extent) && whole_groups % groups > whole_groups / 8) {
         --groups;
     }
-    const bool is_crowded = pressure.has_wide_lanes && pressure.per_eight_lanes > room + 4;
-    schedule.lanes = is_crowded ? narrow_lanes / 2 : groups * narrow_lanes;
-    schedule.tail_lanes = pressure.has_wide_lanes ? narrow_lanes / 2 : narrow_lanes;
-    const int used = schedule.lanes * pressure.per_eight_lanes / narrow_lanes;
+    const bool is_crowded =
+        pressure.has_wide_lanes && !pressure.has_functions && pressure.per_eight_lanes > room + 4;
+    schedule.lanes = is_crowded ? narrow_lanes / 2 : groups * group_lanes;
+    schedule.tail_lanes = pressure.has_wide_lanes ? narrow_lanes / 2 : group_lanes;
+    const int used = schedule.lanes * pressure.per_eight_lanes / group_lanes;
     schedule.spare_registers = pressure.calls ? 0 : std::max(room - used, 0);
 
     const bool is_rolled = std::ranges::any_of(kernel.views, [&](const gantry_view& view) {
@@ -233,17 +272,46 @@ std::int64_t choose_chunk(const Kernel& kernel, const Schedule& schedule) {
     return chunk;
 }
 
+double bytes_reached(const Kernel& kernel, const Instruction& access) {
+    double bytes = gantry_type_bytes(access.type);
+    for (int axis = 0; axis < kernel.rank(); ++axis) {
+        bytes *= varies_along(access, axis) ? static_cast<double>(kernel.extents[axis].value.i) : 1;
+    }
+    return bytes;
+}
+
+// The processor's own prefetching falls behind on arrays that are too large for the near caches.
+std::vector<std::int32_t> choose_prefetches(const Kernel& kernel, const Schedule& schedule) {
+    constexpr double least_bytes = 4 << 20;
+    constexpr std::int64_t stream_distance = 3072;
+    constexpr std::int64_t farthest = 1 << 28;
+    std::vector<std::int32_t> distances(kernel.views.size());
+    std::vector<bool> is_fetched(kernel.buffers.size());
+    for (const int at : kernel.find(GANTRY_OP_LOAD)) {
+        const Instruction& load = kernel.code[at];
+        const gantry_view& view = kernel.views[load.target];
+        if (load.a != GANTRY_NONE || !is_one(view.strides[schedule.vector_axis]) ||
+            is_fetched[view.buffer] || bytes_reached(kernel, load) < least_bytes) {
+            continue;
+        }
+        is_fetched[view.buffer] = true;
+        const bool reads_columns = kernel.sweeps > 0 && !schedule.reduces_across_lanes(kernel) &&
+                                   varies_along(load, kernel.rank() - 1);
+        const std::int64_t next_chunk = schedule.chunk_points *
+                                        view.strides[kernel.rank() - 1].value.i *
+                                        gantry_type_bytes(load.type);
+        distances[load.target] = static_cast<std::int32_t>(
+            reads_columns ? std::clamp(next_chunk, -farthest, farthest) : stream_distance);
+    }
+    return distances;
+}
+
 double bytes_moved(const Kernel& kernel) {
-    const Extents extents = kernel.extents_at(nullptr);
     std::vector<double> most(kernel.buffers.size());
     for (const Instruction& each : kernel.code) {
         if (is_access(each)) {
-            double bytes = gantry_type_bytes(each.type);
-            for (int axis = 0; axis < kernel.rank(); ++axis) {
-                bytes *= varies_along(each, axis) ? static_cast<double>(extents[axis]) : 1;
-            }
             double& entry = most[kernel.views[each.target].buffer];
-            entry = std::max(entry, bytes);
+            entry = std::max(entry, bytes_reached(kernel, each));
         }
     }
     return std::accumulate(most.begin(), most.end(), 0.0);
@@ -291,6 +359,9 @@ Schedule choose_schedule(const Kernel& kernel, double runs) {
         choose_lanes(kernel, nanoseconds * runs, schedule);
     }
     schedule.chunk_points = kernel.sweeps == 0 ? 1 : choose_chunk(kernel, schedule);
+    if (schedule.vector_axis != GANTRY_NONE) {
+        schedule.fetch_ahead = choose_prefetches(kernel, schedule);
+    }
     return schedule;
 }
 

@@ -15,10 +15,14 @@ struct Schedule {
     // Turns may overlap, which keeps stores aligned and needs no mask. This suits a kernel that
     // loads nothing that it stores, run on boxes at least `tail_lanes` long.
     bool overlaps = false;
+    // Lanes have 8 bits. That needs a kernel of only bytes and bools, with only the simplest ops.
+    bool has_byte_lanes = false;
     int spare_registers = 0;  // For values that the innermost loop does not change.
     double nanoseconds_per_point = 0;
     // The most inner points that one call should reduce, for the sake of accuracy or the cache.
     std::int64_t chunk_points = 1;
+    // Empty, or for each view how many bytes ahead of its loads to prefetch.
+    std::vector<std::int32_t> fetch_ahead;
 
     [[nodiscard]] bool reduces_across_lanes(const Kernel& kernel) const {
         return vector_axis >= kernel.grid_rank;

@@ -8,13 +8,15 @@
 namespace gantry::cpu {
 namespace {
 
-// Rings should fit the second-level cache or, failing that, one thread's share of the third.
-constexpr std::int64_t near_cache_bytes = 384 << 10;
-constexpr std::int64_t far_cache_bytes = 3 << 20;
-constexpr std::int64_t most_ring_bytes_in_all = 40 << 20;
-constexpr std::int64_t bytes_per_turn = 32 << 10;
-// Fewer steps than this save too little memory traffic.
+// One thread's rings should fit its share of the last-level cache.
+constexpr std::int64_t most_ring_bytes = 6 << 20;
+constexpr std::int64_t most_ring_bytes_in_all = 32 << 20;
+// Each turn of the wavefront has pointers to find and edges to do, so it is made long.
+constexpr std::int64_t bytes_per_turn = 192 << 10;
+// Fewer steps than this save too little memory traffic, and more than that save no more.
 constexpr std::int64_t worthwhile_steps = 4;
+constexpr std::int64_t ample_steps = 20;
+// For a grid that stays in the cache, where more steps save only launches.
 constexpr std::int64_t most_steps = 64;
 // A band is at least this many times as wide as the rows that are evaluated twice at its side.
 constexpr std::int64_t band_per_halo = 8;
@@ -72,23 +74,17 @@ public:
 
     Blocking choose(int threads, double nanoseconds_per_step) {
         const std::int64_t total_steps = stencil_.repeats.value.i;
-        const std::int64_t far_bytes = std::min(far_cache_bytes, most_ring_bytes_in_all / threads);
+        const std::int64_t ring_bytes = std::min(most_ring_bytes, most_ring_bytes_in_all / threads);
         const bool is_shared =
             nanoseconds_per_step * static_cast<double>(total_steps) > least_shared_nanoseconds;
         const auto worthwhile_tasks =
             static_cast<std::int64_t>(nanoseconds_per_step / least_task_nanoseconds);
         cut_bands(is_shared ? std::clamp<std::int64_t>(worthwhile_tasks, 1, threads) : 1,
-                  far_bytes);
+                  ring_bytes);
 
         Blocking blocking{.lag = lag_};
-        blocking.rows_per_turn = is_cut(1) ? 1
-                                           : std::max<std::int64_t>(bytes_per_turn / slab_bytes(),
-                                                                    stencil_.rank() == 2 ? 4 : 1);
-        std::int64_t steps = steps_fitting(near_cache_bytes, blocking.rows_per_turn);
-        if (steps < worthwhile_steps) {
-            steps =
-                std::min(steps_fitting(far_bytes, blocking.rows_per_turn), 2 * worthwhile_steps);
-        }
+        blocking.rows_per_turn = std::max<std::int64_t>(bytes_per_turn / slab_bytes(), 1);
+        std::int64_t steps = steps_fitting(ring_bytes, blocking.rows_per_turn);
         for (int axis = 0; axis < outer_rank(stencil_); ++axis) {
             if (growth_[axis] > 0 && (is_cut(axis) || (axis == 0 && wraps_round()))) {
                 steps = std::min(steps, band(axis) / (band_per_halo * growth_[axis]));
@@ -98,7 +94,7 @@ public:
         lay_out_tasks(blocking);
         const bool has_rings = blocking.tasks[0].size() > 1;
         if (has_rings &&
-            blocking.ring_extents[0] * blocking.ring_extents[1] * row_bytes_ > 2 * far_bytes) {
+            blocking.ring_extents[0] * blocking.ring_extents[1] * row_bytes_ > 2 * ring_bytes) {
             decline_stencil("has rows too long for the cache");
         }
         return blocking;
@@ -121,14 +117,15 @@ private:
     [[nodiscard]] std::int64_t steps_fitting(std::int64_t bytes, std::int64_t rows_per_turn) const {
         const std::int64_t rows = bytes / slab_bytes();
         if (rows >= band(0) || (lag_ == 0 && rows >= rows_per_turn)) {
-            return most_steps;
+            return band(0) * slab_bytes() <= 4 * bytes_per_turn ? most_steps : ample_steps;
         }
-        return (rows - rows_per_turn) / std::max<std::int64_t>(lag_per_step(), 1);
+        return std::min((rows - rows_per_turn) / std::max<std::int64_t>(lag_per_step(), 1),
+                        ample_steps);
     }
 
     // First until the rings can fit, and then the widest bands until there are enough tasks.
-    void cut_bands(std::int64_t tasks, std::int64_t far_bytes) {
-        while (steps_fitting(far_bytes, 1) < worthwhile_steps &&
+    void cut_bands(std::int64_t tasks, std::int64_t ring_bytes) {
+        while (steps_fitting(ring_bytes, 1) < worthwhile_steps &&
                band(1) > 2 * band_per_halo * std::max<std::int64_t>(growth_[1], 1)) {
             ++bands_[1];
         }

@@ -44,7 +44,9 @@ struct Tap {
 
 struct Region {
     Box box;
-    Kernel kernel;  // Its scalar after the stencil's own is the STEP.
+    // After the stencil's own scalars come the STEP and, unless the rank is 1, each tap's strides
+    // along the two outer axes.
+    Kernel kernel;
     OuterPoint lowest_offset{};
     OuterPoint highest_offset{};
 };

@@ -55,7 +55,12 @@ Region RegionWriter::finish(const std::vector<Field>& fields, std::vector<Tap>& 
     for (gantry_view& view : region.kernel.views) {
         if (view.buffer >= first_tap) {
             const Tap& tap = taps_[view.buffer - first_tap];
-            view.buffer = first_tap + place_of(tap, taps);
+            const auto place = static_cast<std::int64_t>(place_of(tap, taps));
+            view.buffer = first_tap + place;
+            for (int axis = 0; axis < stencil_.rank() - 1; ++axis) {
+                view.strides[axis].argument =
+                    stencil_.scalar_count + 1 + (most_outer_axes * place) + axis;
+            }
             for (int axis = 0; axis < most_outer_axes; ++axis) {
                 region.lowest_offset[axis] = std::min(region.lowest_offset[axis], tap.offset[axis]);
                 region.highest_offset[axis] =

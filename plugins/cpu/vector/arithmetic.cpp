@@ -68,14 +68,15 @@ Vec apply_to_floats(gantry_op op, const Vec& a, const Vec& b) {
 }
 
 Vec integers_less(const Vec& a, const Vec& b) {
-    const bool is_unsigned = a.type == GANTRY_UINT32 || a.type == GANTRY_UINT64;
+    // The processor compares as signed.
+    const bool uses_top_bit =
+        gantry_type_is_signed(a.type) == 0 &&
+        static_cast<int>(gantry_type_bytes(a.type)) == a.emitter->lane_bytes(a.wide);
     const auto ordered = [&](const Vec& value) {
-        if (is_unsigned && value.known) {
-            return bits_like(value, value.known->u ^ (1ULL << (value.wide ? 63 : 31)));
-        }
-        return is_unsigned ? value ^ sign_bit(value) : value;
+        return uses_top_bit ? value ^ sign_bit(value) : value;
     };
-    return a.emitter->emit({Inst::kIdVpcmpgtd, Inst::kIdVpcmpgtq}, ordered(b), ordered(a))
+    return a.emitter
+        ->emit({Inst::kIdVpcmpgtd, Inst::kIdVpcmpgtq, Inst::kIdVpcmpgtb}, ordered(b), ordered(a))
         .as(GANTRY_BOOL);
 }
 
@@ -131,7 +132,7 @@ Vec divide(gantry_op op, const Vec& a, const Vec& b) {
 }
 
 Vec integer_extreme(bool is_minimum, const Vec& a, const Vec& b) {
-    if (a.wide) {
+    if (a.wide || a.emitter->has_byte_lanes) {
         return select(is_minimum ? a < b : b < a, a, b);
     }
     if (a.type == GANTRY_UINT32) {
@@ -144,15 +145,18 @@ Vec apply_to_integers(gantry_op op, const Vec& a, const Vec& b) {
     Emitter& emitter = *a.emitter;
     switch (op) {
         case GANTRY_OP_EQUAL:
-            return emitter.emit_commutative({Inst::kIdVpcmpeqd, Inst::kIdVpcmpeqq}, a, b)
+            return emitter
+                .emit_commutative({Inst::kIdVpcmpeqd, Inst::kIdVpcmpeqq, Inst::kIdVpcmpeqb}, a, b)
                 .as(GANTRY_BOOL);
         case GANTRY_OP_NOT_EQUAL: return inverted(apply(GANTRY_OP_EQUAL, a, b));
         case GANTRY_OP_LESS: return integers_less(a, b);
         case GANTRY_OP_LESS_EQUAL: return inverted(integers_less(b, a));
         case GANTRY_OP_ADD:
-            return normalised(emitter.emit_commutative({Inst::kIdVpaddd, Inst::kIdVpaddq}, a, b));
+            return normalised(emitter.emit_commutative(
+                {Inst::kIdVpaddd, Inst::kIdVpaddq, Inst::kIdVpaddb}, a, b));
         case GANTRY_OP_SUBTRACT:
-            return normalised(emitter.emit({Inst::kIdVpsubd, Inst::kIdVpsubq}, a, b));
+            return normalised(
+                emitter.emit({Inst::kIdVpsubd, Inst::kIdVpsubq, Inst::kIdVpsubb}, a, b));
         case GANTRY_OP_MULTIPLY: return a.known ? multiply(b, a) : multiply(a, b);
         case GANTRY_OP_DIVIDE:
         case GANTRY_OP_REMAINDER: return divide(op, a, b);

@@ -141,7 +141,7 @@ Vec mask_of_width(const Vec& mask, bool wide) {
 
 Vec normalised(const Vec& value) {
     const int spare_bits = 32 - (8 * static_cast<int>(gantry_type_bytes(value.type)));
-    if (spare_bits <= 0) {
+    if (spare_bits <= 0 || value.emitter->has_byte_lanes) {
         return value;
     }
     if (gantry_type_is_signed(value.type) != 0) {

@@ -30,7 +30,7 @@ x86::Mem Emitter::table(const std::array<std::int32_t, 8>& words) {
 
 Vec Emitter::constant(gantry_type type, gantry_scalar value) {
     const std::uint64_t bits = type == GANTRY_BOOL ? 0 - value.u : value.u;
-    const auto low = static_cast<std::int32_t>(bits);
+    const auto low = static_cast<std::int32_t>(has_byte_lanes ? (bits & 0xff) * 0x01010101 : bits);
     const auto high = is_wide(type) ? static_cast<std::int32_t>(bits >> 32) : low;
     return {.emitter = this,
             .type = type,
@@ -56,8 +56,11 @@ Vec Emitter::broadcast(gantry_type type, const Operand& source) {
     } else {
         from.as<x86::Mem>().setSize(0);
     }
-    cc.emit(result.wide ? Inst::kIdVpbroadcastq : Inst::kIdVpbroadcastd, result.parts[0], from);
-    return type == GANTRY_BOOL ? emit(Inst::kIdVpcmpgtd, result, constant(GANTRY_INT32, {}))
+    cc.emit(
+        form({Inst::kIdVpbroadcastd, Inst::kIdVpbroadcastq, Inst::kIdVpbroadcastb}, result.wide),
+        result.parts[0], from);
+    return type == GANTRY_BOOL ? emit({Inst::kIdVpcmpgtd, Inst::kIdVpcmpgtq, Inst::kIdVpcmpgtb},
+                                      result, constant(GANTRY_INT32, {}))
                                : result;
 }
 
@@ -77,9 +80,14 @@ Vec Emitter::lane_numbers(gantry_type type) {
 }
 
 Vec Emitter::active_mask(bool wide) {
-    const gantry_type type = wide ? GANTRY_INT64 : GANTRY_INT32;
-    const Vec end = active_lanes ? broadcast(type, *active_lanes) : number(type, lanes);
-    return emit({Inst::kIdVpcmpgtd, Inst::kIdVpcmpgtq}, end, lane_numbers(type)).as(GANTRY_BOOL);
+    // A window onto a run of ones that is followed by a run of zeros.
+    static constexpr std::array<std::int64_t, 16> edge{-1, -1, -1, -1, -1, -1, -1, -1};
+    const x86::Gp back = general(asmjit::imm(active_lanes ? 0 : -lanes));
+    if (active_lanes) {
+        cc.sub(back, *active_lanes);
+    }
+    return lying_at({.emitter = this, .wide = wide, .count = part_count(wide)},
+                    x86::ptr(general(asmjit::imm(&edge[8])), back, wide ? 3 : 2));
 }
 
 x86::Gp Emitter::first_lane(const Vec& value) {
@@ -185,7 +193,7 @@ Vec Emitter::emit(Forms forms, const Vec& a, const Vec& b, const Operand& last) 
         if (!last.isNone()) {
             operands[count++] = last;
         }
-        cc.emitOpArray(result.wide ? forms.wide : forms.narrow, operands.data(), count);
+        cc.emitOpArray(form(forms, result.wide), operands.data(), count);
     }
     return result;
 }
@@ -201,8 +209,8 @@ Vec Emitter::blend(const Vec& mask, const Vec& yes, const Vec& no) {
     result.type = yes.type;
     for (int at = 0; at < result.count; ++at) {
         const x86::Ymm otherwise = in_register(no.part(at));
-        cc.emit(Inst::kIdVblendvps, result.parts[at], otherwise, yes.part(at),
-                in_register(mask.part(at)));
+        cc.emit(has_byte_lanes ? Inst::kIdVpblendvb : Inst::kIdVblendvps, result.parts[at],
+                otherwise, yes.part(at), in_register(mask.part(at)));
     }
     return result;
 }

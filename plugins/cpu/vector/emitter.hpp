@@ -43,12 +43,13 @@ struct Vec {
     [[nodiscard]] Vec only(int at) const;
 };
 
-// One machine instruction in its forms for 32-bit and 64-bit lanes.
+// One machine instruction in its forms for lanes of 32, 64 and 8 bits.
 struct Forms {
-    Forms(InstId both) : narrow(both), wide(both) {}
-    Forms(InstId narrow, InstId wide) : narrow(narrow), wide(wide) {}
+    Forms(InstId all) : narrow(all), wide(all), bytes(all) {}
+    Forms(InstId narrow, InstId wide, InstId bytes = Inst::kIdNone)
+        : narrow(narrow), wide(wide), bytes(bytes) {}
 
-    InstId narrow, wide;
+    InstId narrow, wide, bytes;
 };
 
 class Emitter {
@@ -58,13 +59,19 @@ public:
     x86::Compiler& cc;
     const MathLibrary& math;
 
-    // The points that the code now being emitted works on: 1, 4 or a multiple of 8, up to 32.
+    // If set, lanes have 8 bits instead; see Schedule::has_byte_lanes.
+    bool has_byte_lanes = false;
+    // The points that the code now being emitted works on: 1, or up to four registers' worth.
     int lanes = 1;
     // If set, only this many lanes, counted from the first, hold real points.
     std::optional<x86::Gp> active_lanes;
 
+    [[nodiscard]] int lane_bytes(bool wide) const { return has_byte_lanes ? 1 : wide ? 8 : 4; }
     [[nodiscard]] int part_count(bool wide) const {
-        return wide ? (lanes + 3) / 4 : (lanes + 7) / 8;
+        return ((lanes * lane_bytes(wide)) + register_bytes - 1) / register_bytes;
+    }
+    [[nodiscard]] InstId form(Forms forms, bool wide) const {
+        return has_byte_lanes ? forms.bytes : wide ? forms.wide : forms.narrow;
     }
 
     Vec constant(gantry_type type, gantry_scalar value);
@@ -74,6 +81,7 @@ public:
     Vec broadcast(gantry_type type, const Operand& source);
     // 0, 1, 2 and so on, as int32 or int64.
     Vec lane_numbers(gantry_type type);
+    // For turns of up to 8 lanes.
     Vec active_mask(bool wide);
     // The first lane of an int32 or int64.
     x86::Gp first_lane(const Vec& value);

@@ -172,7 +172,7 @@ Operand fitted(const Vec& value, const x86::Ymm& part) {
 Vec load_packed(Emitter& emitter, gantry_type type, const x86::Mem& start) {
     const std::int64_t bytes = gantry_type_bytes(type);
     const Vec result = emitter.fresh(type, is_wide(type));
-    if (bytes * emitter.lanes >= register_bytes && bytes >= 4) {
+    if (bytes * emitter.lanes >= register_bytes && bytes == emitter.lane_bytes(result.wide)) {
         return Emitter::lying_at(result, start);
     }
     for (int at = 0; at < result.count; ++at) {
@@ -257,10 +257,11 @@ void store_packed(const Vec& value, const x86::Mem& start) {
     Emitter& emitter = *value.emitter;
     x86::Compiler& cc = emitter.cc;
     const std::int64_t bytes = gantry_type_bytes(value.type);
-    const std::int64_t part_bytes = bytes * std::min(value.wide ? 4 : 8, emitter.lanes);
+    const std::int64_t part_bytes =
+        bytes * std::min(register_bytes / emitter.lane_bytes(value.wide), emitter.lanes);
     for (int at = 0; at < emitter.part_count(value.wide); ++at) {
         x86::Ymm part = emitter.in_register(value.part(at));
-        if (bytes < 4) {
+        if (bytes < emitter.lane_bytes(value.wide)) {
             // Packs each half of the register, then joins the halves.
             const x86::Ymm halves = cc.newYmm();
             cc.vpshufb(halves, part,
@@ -305,6 +306,12 @@ void store_active(const Vec& value, const x86::Mem& start) {
     cc.bind(partial);
     store_masked(value, emitter.active_mask(value.wide), start);
     cc.bind(done);
+}
+
+Vec where_active(const Vec& mask) {
+    Emitter& emitter = *mask.emitter;
+    return emitter.active_lanes || emitter.lanes == 4 ? mask & emitter.active_mask(mask.wide)
+                                                      : mask;
 }
 
 // Calls body(lane) for each lane in which the mask holds.
@@ -372,7 +379,7 @@ void store_one_by_one(Elements& elements, const Vec& value, const Vec& where,
     const auto spill = [&] { values = elements.spill(value); };
     const auto store_lane = [&](const Operand& lane) {
         const x86::Mem source =
-            sized(Elements::item(values, lane, value.wide ? 8 : 4), elements.bytes());
+            sized(Elements::item(values, lane, emitter.lane_bytes(value.wide)), elements.bytes());
         const x86::Mem target = elements.at(lane);
         switch (combine) {
             case GANTRY_COMBINE_SUM: add_to(emitter.cc, value.type, target, source); break;
@@ -381,8 +388,7 @@ void store_one_by_one(Elements& elements, const Vec& value, const Vec& where,
         }
     };
     if (where) {
-        each_chosen_lane(emitter.active_lanes ? where & emitter.active_mask(where.wide) : where,
-                         spill, store_lane);
+        each_chosen_lane(where_active(where), spill, store_lane);
     } else {
         spill();
         elements.each_lane(store_lane);
@@ -398,7 +404,11 @@ Vec load(Emitter& emitter, Access access) {
         const Vec bytes = load(emitter, std::move(access));
         return like(bytes, 0) < bytes;
     }
+    const std::int32_t ahead = access.fetch_ahead;
     Elements elements(emitter, std::move(access));
+    for (int done = 0; ahead != 0 && done < emitter.lanes * elements.bytes(); done += 64) {
+        emitter.cc.prefetcht0(elements.first().cloneAdjusted(ahead + done));
+    }
     if (elements.are_spaced(0)) {
         return load_one(emitter, type, elements.first());
     }
@@ -437,8 +447,7 @@ void store(Access access, const Vec& value, const Vec& where, gantry_combine com
         combine == GANTRY_COMBINE_NONE && elements.are_spaced(emitter.lanes == 1 ? 0 : 1);
     const bool can_mask = is_packed && elements.bytes() >= 4;
     if (can_mask && where && emitter.lanes > 1) {
-        store_masked(value, mask_of_width(where, value.wide) & emitter.active_mask(value.wide),
-                     elements.first());
+        store_masked(value, where_active(mask_of_width(where, value.wide)), elements.first());
     } else if (can_mask && !where && emitter.active_lanes) {
         store_active(value, elements.first());
     } else if (is_packed && !where && !emitter.active_lanes &&

@@ -13,6 +13,7 @@ struct Access {
     x86::Gp position;                 // Unused if the stride is 0.
     Operand stride = asmjit::imm(0);  // In bytes: an immediate, or memory that holds it.
     Vec moved_by;
+    std::int32_t fetch_ahead = 0;  // If not 0, a load also prefetches from this many bytes on.
 };
 
 // The result may still lie in the buffer; copy it before anything is stored there.

@@ -38,7 +38,9 @@ inline Vec bits_like(const Vec& model, std::uint64_t bits) {
     return model.emitter->constant(model.wide ? GANTRY_UINT64 : GANTRY_UINT32, {.u = bits})
         .as(model.type);
 }
-inline Vec sign_bit(const Vec& model) { return bits_like(model, 1ULL << (model.wide ? 63 : 31)); }
+inline Vec sign_bit(const Vec& model) {
+    return bits_like(model, 1ULL << ((8 * model.emitter->lane_bytes(model.wide)) - 1));
+}
 
 inline Vec operator+(const Vec& a, const Vec& b) { return apply(GANTRY_OP_ADD, a, b); }
 inline Vec operator-(const Vec& a, const Vec& b) { return apply(GANTRY_OP_SUBTRACT, a, b); }
