@@ -176,7 +176,8 @@ bool agree(gantry_type type, Match match, double allowed, gantry_scalar got, gan
     }
     const double x = gantry_to_double(type, got);
     const double y = gantry_to_double(type, wanted);
-    if (!std::isfinite(x) || !std::isfinite(y) || match == Match::exact) {
+    // Infinity counts as the neighbour of the largest number, to which a function may round up.
+    if (std::isnan(x) || !std::isfinite(y) || match == Match::exact) {
         return std::isnan(x) && std::isnan(y);
     }
     if (match == Match::sum) {

@@ -24,6 +24,7 @@ GANTRY_MANIFEST(
 struct gantry_device {
     gantry::cpu::ThreadPool pool;
     std::unique_ptr<gantry::cpu::Engine> engine;
+    bool has_libraries = true;
     std::vector<std::byte*> addresses;  // Of the current launch's buffers.
 };
 
@@ -88,6 +89,14 @@ bool parse_engine(std::string_view value) {
     return value == "compiler";
 }
 
+bool parse_libraries(std::string_view value) {
+    if (value != "true" && value != "false") {
+        throw Failure(GANTRY_INVALID,
+                      R"(the option "libraries" must be true or false, not )" + std::string(value));
+    }
+    return value == "true";
+}
+
 gantry_status GANTRY_CALL open(const gantry_host* host, std::uint32_t index,
                                const gantry_option* options, std::uint32_t option_count,
                                gantry_device** device, gantry_error* error) {
@@ -97,20 +106,25 @@ gantry_status GANTRY_CALL open(const gantry_host* host, std::uint32_t index,
         }
         int threads = usable_processors();
         bool compiles = can_compile();
+        bool has_libraries = true;
         for (const gantry_option& option : std::span(options, option_count)) {
             const std::string name = option.name;
             if (name == "threads") {
                 threads = parse_threads(option.value);
             } else if (name == "engine") {
                 compiles = parse_engine(option.value);
+            } else if (name == "libraries") {
+                has_libraries = parse_libraries(option.value);
             } else {
-                throw Failure(GANTRY_INVALID, "the cpu plugin has no option \"" + name +
-                                                  R"("; it has "threads" and "engine")");
+                throw Failure(GANTRY_INVALID,
+                              "the cpu plugin has no option \"" + name +
+                                  R"("; it has "threads", "engine" and "libraries")");
             }
         }
-        *device =
-            new gantry_device{ThreadPool(threads), compiles ? make_compiling_engine(*host, threads)
-                                                            : make_interpreting_engine()};
+        *device = new gantry_device{
+            ThreadPool(threads),
+            compiles ? make_compiling_engine(*host, threads) : make_interpreting_engine(),
+            has_libraries};
     });
 }
 
@@ -199,13 +213,15 @@ gantry_status GANTRY_CALL list(gantry_device* device, const gantry_kernel* kerne
 // The table of an extension whose one function prepares a program from a description.
 template <typename Table, auto Prepare>
 const Table* library_table() {
-    static constexpr Table table{sizeof table, [](gantry_device* /*device*/, const auto* description, gantry_program** program, gantry_program_info* info, gantry_error* error) {
-        return guarded(error, [&] { hand_over(Prepare(*description), program, info); });
-    }};
+    static constexpr Table table{
+        sizeof table, [](gantry_device* /*device*/, const auto* description,
+                         gantry_program** program, gantry_program_info* info, gantry_error* error) {
+            return guarded(error, [&] { hand_over(Prepare(*description), program, info); });
+        }};
     return &table;
 }
 
-const void* GANTRY_CALL get_extension(gantry_device* /*device*/, const char* name) {
+const void* GANTRY_CALL get_extension(gantry_device* device, const char* name) {
     static constexpr gantry_ext_interop interop{sizeof interop, wrap, address, stream};
     static constexpr gantry_ext_listing listing{sizeof listing, list};
     const std::pair<std::string_view, const void*> tables[] = {
@@ -217,7 +233,8 @@ const void* GANTRY_CALL get_extension(gantry_device* /*device*/, const char* nam
 #endif
         {GANTRY_EXT_SORT, library_table<gantry_ext_sort, prepare_sort>()},
         {GANTRY_EXT_SCAN, library_table<gantry_ext_scan, prepare_scan>()}};
-    for (const auto& [known, table] : tables) {
+    const bool has_libraries = device == nullptr || device->has_libraries;
+    for (const auto& [known, table] : std::span(tables, has_libraries ? std::size(tables) : 2)) {
         if (known == name) {
             return table;
         }

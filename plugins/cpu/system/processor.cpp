@@ -35,15 +35,16 @@ std::string processor_name() {
     return name.empty() ? "x86-64 processor" : name;
 }
 
-InstructionSet instruction_set() {
 #ifdef _MSC_VER
-    return InstructionSet::sse2;
+// Nothing that needs more is built with this compiler.
+InstructionSet instruction_set() { return InstructionSet::sse2; }
 #else
+InstructionSet instruction_set() {
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
         return InstructionSet::sse2;
     }
     return __builtin_cpu_supports("avx512f") ? InstructionSet::avx512 : InstructionSet::avx2;
-#endif
 }
+#endif
 
 }  // namespace gantry::cpu
