@@ -4,27 +4,19 @@
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 
-#include <memory>
 #include <string_view>
-#include <type_traits>
 
+#include "backend/owned.hpp"
 #include "gantry/plugin.hpp"
 
 namespace gantry::cuda {
 
+using backend::Owned;
 using plugin::Failure;
 
 // Each throws unless `code` is success. `doing` completes "failed to ...".
 void check(cudaError_t code, std::string_view doing);
 void check(CUresult code, std::string_view doing);
-
-template <typename Handle, cudaError_t(CUDARTAPI* Destroy)(Handle)>
-struct Destroyer {
-    void operator()(Handle handle) const { Destroy(handle); }
-};
-
-template <typename Handle, cudaError_t(CUDARTAPI* Destroy)(Handle)>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Handle, Destroy>>;
 
 using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
 using Event = Owned<cudaEvent_t, cudaEventDestroy>;

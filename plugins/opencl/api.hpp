@@ -4,28 +4,20 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
-#include <memory>
 #include <string>
-#include <type_traits>
 
+#include "backend/owned.hpp"
 #include "gantry/plugin.hpp"
 
 namespace gantry::opencl {
 
+using backend::Owned;
 using plugin::Failure;
 
 std::string error_name(cl_int code);
 
 // Throws unless `code` is CL_SUCCESS. `doing` completes "failed to ...".
 void check(cl_int code, const char* doing, gantry_status status = GANTRY_FAILED);
-
-template <typename Handle, cl_int(CL_API_CALL* Release)(Handle)>
-struct Releaser {
-    void operator()(Handle handle) const { Release(handle); }
-};
-
-template <typename Handle, cl_int(CL_API_CALL* Release)(Handle)>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<Handle, Release>>;
 
 using Context = Owned<cl_context, clReleaseContext>;
 using Queue = Owned<cl_command_queue, clReleaseCommandQueue>;

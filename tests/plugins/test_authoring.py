@@ -116,7 +116,7 @@ FAULTS = {
     "naive sum": (
         "total->sum + term;",
         "(float)(total->sum + term); total->sum = sum; term = 0;",
-        "reductions/",
+        "reductions/a long sum",
         r"element \d+ is",
     ),
     "ignored offset": (
