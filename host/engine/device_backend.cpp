@@ -101,6 +101,7 @@ void DeviceBackend::save(const std::string& name, const HostArray& frame) {
 }
 
 void DeviceBackend::progress(std::int64_t done, std::int64_t total) {
+    executor_.note_interpreted_loop(done, total);
     if (options_.callbacks.progress) {
         options_.callbacks.progress(done, total);
     }

@@ -255,7 +255,9 @@ void Executor::keep_pace(std::int64_t launches, std::int64_t bytes) {
     work_since_progress_ += bytes + (launches * bytes_worth_a_launch);
     if (work_since_progress_ >= bytes_between_reports && callbacks_.progress) {
         work_since_progress_ = 0;
-        callbacks_.progress(steps_done_, steps_in_all_);
+        const bool is_nested = interpreted_.first != 0 || interpreted_.second != 0;
+        std::apply(callbacks_.progress,
+                   is_nested ? interpreted_ : std::pair(steps_done_, steps_in_all_));
     }
 }
 

@@ -20,6 +20,11 @@ public:
     // `slots` has one for each of the plan's, with the inputs filled in.
     void run(const plan::Plan& plan, Slots& slots) { run(plan, slots, {}); }
 
+    // While the interpreter is in a loop, progress is that loop's. Zeros say that it is in none.
+    void note_interpreted_loop(std::int64_t done, std::int64_t total) {
+        interpreted_ = {done, total};
+    }
+
     // For a forecast: a loop's later rounds are counted instead of run.
     void skip_repetitions() { skips_repetitions_ = true; }
 
@@ -44,6 +49,7 @@ private:
     bool is_recording_ = false;
     std::int64_t launches_since_wait_ = 0;
     std::int64_t work_since_progress_ = 0;
+    std::pair<std::int64_t, std::int64_t> interpreted_;
     std::int64_t steps_done_ = 0, steps_in_all_ = 0;  // Of the outermost loop.
 };
 

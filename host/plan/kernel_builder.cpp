@@ -281,7 +281,9 @@ BuiltKernel KernelBuilder::finish(std::int64_t repeats) {
     arrange_axes(kernel, space_.inner);
     assign_store_stages(kernel);
 
-    built.summary.shape = space_.extents;
+    for (const gantry_number& extent : kernel.extents) {
+        built.summary.shape.push_back(extent.value.i);
+    }
     if (kernel.is_repeated()) {
         built.summary.kind = kernel.is_stencil() ? "stencil" : "loop";
     } else {

@@ -74,10 +74,14 @@ BufferPtr Device::allocate(std::int64_t bytes) {
 }
 
 gantry_buffer* Device::allocate_fresh(std::int64_t bytes) {
-    // Idle buffers are given up rather than let the peak grow. A second run of the same job then
-    // fits under the first one's peak and soon allocates nothing.
+    // Idle buffers are given up rather than let the peak grow. But a size that is wanted again
+    // after that belongs to work that repeats, which would free and allocate in every round.
     const std::int64_t in_use = taken_bytes_ - pooled_bytes_;
-    trim_pool(std::max(pool_slack_bytes, peak_bytes_ - in_use - bytes));
+    const bool has_room =
+        static_cast<std::uint64_t>(taken_bytes_ + bytes) <= traits_.memory_bytes / 2;
+    if (std::ranges::count(trimmed_sizes_, bytes) == 0 || !has_room) {
+        trim_pool(std::max(pool_slack_bytes, peak_bytes_ - in_use - bytes));
+    }
     if (static_cast<std::uint64_t>(in_use + bytes) > traits_.memory_bytes) {
         fail(Fault::device_unfit, "the job needs ", in_use + bytes, " bytes or more, and ",
              traits_.id, " has ", traits_.memory_bytes, " bytes");
@@ -102,6 +106,9 @@ void Device::trim_pool(std::int64_t kept_bytes) {
         plugin_.release(handle_, largest->second);
         pooled_bytes_ -= largest->first;
         taken_bytes_ -= largest->first;
+        if (std::ranges::count(trimmed_sizes_, largest->first) == 0) {
+            trimmed_sizes_.push_back(largest->first);
+        }
         pool_.erase(largest);
     }
 }

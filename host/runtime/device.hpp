@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "base/error.hpp"
 #include "base/host_array.hpp"
@@ -104,6 +105,7 @@ private:
     gantry_device* handle_;
     DeviceTraits traits_;
     std::multimap<std::int64_t, gantry_buffer*> pool_;  // Idle buffers by size.
+    std::vector<std::int64_t> trimmed_sizes_;
     std::int64_t pooled_bytes_ = 0;
     std::int64_t taken_bytes_ = 0;
     std::int64_t peak_bytes_ = 0;

@@ -18,7 +18,8 @@ constexpr std::int64_t while_steps_at_a_time = 1 << 16;
 // After a fold this long the work is started, so that its tables do not pile up.
 constexpr std::int64_t long_fold = 1 << 12;
 
-constexpr std::int64_t steps_between_reports = 8;
+constexpr std::int64_t steps_between_reports = 16;
+constexpr std::int64_t steps_reported_singly = 1024;
 
 // How many steps each attempt traces. The first step of a loop often differs from the others, and
 // arrays that swap may take two or three steps to come back to their places.
@@ -62,16 +63,24 @@ public:
                 run_step();
             }
         }
+        if (interpreter_.outermost_loop_ == this) {
+            interpreter_.session_.backend().progress(0, 0);
+        }
         return flow_ == Flow::leave_function ? flow_ : Flow::onward;
     }
 
 private:
+    void report_progress() const {
+        const LoopRunner& outermost = *interpreter_.outermost_loop_;
+        interpreter_.session_.backend().progress(
+            *outermost.done_,
+            outermost.has_length_ ? *outermost.done_ + outermost.steps_left_() : 0);
+    }
+
     void run_step() {
-        if (++interpreter_.steps_run_ % steps_between_reports == 0) {
-            const LoopRunner& outermost = *interpreter_.outermost_loop_;
-            interpreter_.session_.backend().progress(
-                *outermost.done_,
-                outermost.has_length_ ? *outermost.done_ + outermost.steps_left_() : 0);
+        if (++interpreter_.steps_run_ % steps_between_reports == 0 ||
+            (interpreter_.outermost_loop_ == this && *done_ < steps_reported_singly)) {
+            report_progress();
         }
         flow_ = step_();
         ++*done_;
@@ -90,6 +99,7 @@ private:
         rest_ = failures_ % periods.size() == 0 ? std::min(8 * cycles * cycles, longest_rest) : 0;
         if (rounds >= long_fold && steps_left_() > 0 && interpreter_.session_.traces().empty()) {
             interpreter_.session_.compute();
+            report_progress();
         }
     }
 
