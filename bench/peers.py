@@ -139,6 +139,8 @@ class Torch(Peer):
     def __init__(self, on_gpu: bool) -> None:
         super().__init__(on_gpu)
         torch = self.torch = self.np
+        # It counts all stages of all workloads as versions of one function.
+        import_module("torch._dynamo.config").recompile_limit = 256  # type: ignore[attr-defined]
 
         def bincount(keys: Any, weights: Any = None, *, minlength: int) -> Any:
             weights = torch.ones_like(keys) if weights is None else weights
