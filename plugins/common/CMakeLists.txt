@@ -20,6 +20,7 @@ add_library(gantry_generator STATIC
     generator/stencil/stencil.cpp
     generator/stencil/tile.cpp
     generator/stencil/tiling.cpp
+    generator/tallying.cpp
     generator/transposing.cpp
     generator/writer.cpp)
 add_library(gantry::generator ALIAS gantry_generator)

@@ -32,7 +32,7 @@ public:
     // Half of them are multiples of a vector's width.
     int64_t extent(int64_t most) {
         const int64_t size = between(2, std::max<int64_t>(one_in(4) ? most / 8 : most, 2));
-        return one_in(2) ? size : (size + 7) / 8 * 8;
+        return size <= 3 || one_in(2) ? size : (size + 7) / 8 * 8;
     }
 
 private:
@@ -134,7 +134,7 @@ public:
         int64_t room = 1'000'000;
         for (int64_t left = grid_rank + inner_rank; left > 0; --left) {
             const int64_t extent =
-                dice_.extent(left == 1 ? room : dice_.pick<int64_t>({8, 80, 600}));
+                dice_.extent(left == 1 ? room : dice_.pick<int64_t>({3, 8, 80, 600}));
             room = std::max<int64_t>(room / extent, 2);
             extents.insert(
                 extents.begin() + dice_.between(0, std::ssize(extents)),
@@ -163,9 +163,25 @@ public:
             value = test_.apply(GANTRY_OP_XOR, value, result);
         }
         test_.expect("the values", cast(type(), value));
+        if (!reduces_ && dice_.one_in(2)) {
+            tally(value);
+        }
     }
 
 private:
+    // Whole numbers that are small enough for floats to add exactly.
+    void tally(Value value) {
+        const int64_t bins = dice_.pick<int64_t>({64, 32768});
+        const auto type =
+            dice_.pick<gantry_type>({GANTRY_INT32, GANTRY_INT64, GANTRY_FLOAT32, GANTRY_FLOAT64});
+        const Value weight =
+            dice_.one_in(2) ? test_.constant(type, 1) : cast(type, (value & like(value, 7)) + -3);
+        test_.store(test_.output("the totals", type, bins), {}, weight,
+                    {.moved_by = value & like(value, static_cast<double>(bins - 1)),
+                     .where = dice_.one_in(2) ? value < 20'000 : Value{},
+                     .combine = GANTRY_COMBINE_SUM});
+    }
+
     gantry_type type() {
         return dice_.pick<gantry_type>({GANTRY_INT32, GANTRY_INT32, GANTRY_INT64, GANTRY_UINT8});
     }

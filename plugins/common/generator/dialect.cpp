@@ -25,6 +25,10 @@ typedef unsigned long long u64; typedef float f32; typedef double f64;
     {"atomic_sum_u64", "#define atomic_sum_u64 atomicAdd"},
     {"atomic_sum_f32", "#define atomic_sum_f32 atomicAdd"},
     {"atomic_sum_f64", "#define atomic_sum_f64 atomicAdd"},
+    {"shared_sum_u32", "#define shared_sum_u32 atomicAdd"},
+    {"shared_sum_u64", "#define shared_sum_u64 atomicAdd"},
+    {"shared_sum_f32", "#define shared_sum_f32 atomicAdd"},
+    {"shared_sum_f64", "#define shared_sum_f64 atomicAdd"},
     {"atomic_max_i32", "#define atomic_max_i32 atomicMax"},
     {"atomic_max_u32", "#define atomic_max_u32 atomicMax"},
     {"atomic_max_i64", "#define atomic_max_i64 atomicMax"},
@@ -59,24 +63,30 @@ typedef uchar u8; typedef ushort u16; typedef uint u32; typedef ulong u64; typed
     {"f32_to_bits", "#define f32_to_bits as_uint"},
     {"f64_from_bits", "#define f64_from_bits as_double"},
     {"f64_to_bits", "#define f64_to_bits as_ulong"},
-    {"SWAP_IN", R"(#define SWAP_IN(name, type, word, swap, update) \
-FUNCTION void name(GLOBAL type* p, type x) { \
-  word old, seen = swap((volatile GLOBAL word*)p, (word)0, (word)0); \
-  do { old = seen; seen = swap((volatile GLOBAL word*)p, old, update); } while (seen != old); \
+    {"SWAP_IN", R"(#define SWAP_IN(name, space, type, word, swap, update) \
+FUNCTION void name(space type* p, type x) { \
+  word old, seen = swap((volatile space word*)p, (word)0, (word)0); \
+  do { old = seen; seen = swap((volatile space word*)p, old, update); } while (seen != old); \
 })"},
     {"atomic_sum_u32", "#define atomic_sum_u32 atomic_add"},
     {"atomic_sum_u64", "#define atomic_sum_u64 atom_add"},
+    {"shared_sum_u32", "#define shared_sum_u32 atomic_add"},
+    {"shared_sum_u64", "#define shared_sum_u64 atom_add"},
+    {"shared_sum_f32",
+     "SWAP_IN(shared_sum_f32, LOCAL, f32, u32, atomic_cmpxchg, as_uint(as_float(old) + x))"},
+    {"shared_sum_f64",
+     "SWAP_IN(shared_sum_f64, LOCAL, f64, u64, atom_cmpxchg, as_ulong(as_double(old) + x))"},
     {"atomic_max_i32", "#define atomic_max_i32 atomic_max"},
     {"atomic_max_u32", "#define atomic_max_u32 atomic_max"},
-    {"atomic_max_i64", "SWAP_IN(atomic_max_i64, i64, i64, atom_cmpxchg, max(old, x))"},
-    {"atomic_max_u64", "SWAP_IN(atomic_max_u64, u64, u64, atom_cmpxchg, max(old, x))"},
+    {"atomic_max_i64", "SWAP_IN(atomic_max_i64, GLOBAL, i64, i64, atom_cmpxchg, max(old, x))"},
+    {"atomic_max_u64", "SWAP_IN(atomic_max_u64, GLOBAL, u64, u64, atom_cmpxchg, max(old, x))"},
 };
 
 constexpr Definition portable_opencl_definitions[] = {
     {"atomic_sum_f32",
-     "SWAP_IN(atomic_sum_f32, f32, u32, atomic_cmpxchg, as_uint(as_float(old) + x))"},
+     "SWAP_IN(atomic_sum_f32, GLOBAL, f32, u32, atomic_cmpxchg, as_uint(as_float(old) + x))"},
     {"atomic_sum_f64",
-     "SWAP_IN(atomic_sum_f64, f64, u64, atom_cmpxchg, as_ulong(as_double(old) + x))"},
+     "SWAP_IN(atomic_sum_f64, GLOBAL, f64, u64, atom_cmpxchg, as_ulong(as_double(old) + x))"},
 };
 
 constexpr Definition nvidia_opencl_definitions[] = {

@@ -8,10 +8,6 @@
 namespace gantry::generator {
 namespace {
 
-bool is_repeated(const gantry_kernel& kernel) {
-    return (kernel.flags & GANTRY_KERNEL_REPEATED) != 0;
-}
-
 Share choose_share(const gantry_kernel& kernel, const Target& target) {
     const int64_t points = PointCount(kernel, grid_axes(kernel)).typical();
     Share share{.threads = block_threads(target, is_repeated(kernel) ? 128 : 256)};

@@ -52,6 +52,9 @@ inline int64_t modulo(int64_t value, int64_t size) { return ((value % size) + si
 int64_t power_of_two_up(int64_t count);
 int64_t power_of_two_down(int64_t count);
 
+inline bool is_repeated(const gantry_kernel& kernel) {
+    return (kernel.flags & GANTRY_KERNEL_REPEATED) != 0;
+}
 inline bool is_zero(const gantry_number& number) { return is_fixed(number) && number.value.i == 0; }
 inline bool varies_along(const gantry_instruction& instruction, std::uint32_t axis) {
     return (instruction.varies >> axis & 1U) != 0;

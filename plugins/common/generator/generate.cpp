@@ -31,8 +31,12 @@ Program generate(const gantry_kernel& kernel, const Target& target) {
     if (!find_all(kernel, GANTRY_OP_SHIFT).empty()) {
         return stencil_passes(kernel, target);
     }
-    if (std::optional<Program> program = transposing(kernel, target)) {
-        return *std::move(program);
+    if (!is_repeated(kernel)) {
+        for (const auto schedule : {tallying, transposing}) {
+            if (std::optional<Program> program = schedule(kernel, target)) {
+                return *std::move(program);
+            }
+        }
     }
     return elementwise(kernel, target);
 }

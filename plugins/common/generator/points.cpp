@@ -23,6 +23,10 @@ Points locate(Function& function, Axes axes, const std::string& first, int64_t o
         rest = {function.let_index("$0 / $1", number, function.extent(axis))};
     }
     point[axes.begin] = rest;
+    if (const gantry_number& extent = function.kernel.extents[axes.last()];
+        is_fixed(extent) && extent.value.i == width) {
+        point[axes.last()] = {function.index(0), 0, 0};
+    }
     Points points;
     for (int64_t lane = 0; lane < width; ++lane) {
         points.push_back(point);

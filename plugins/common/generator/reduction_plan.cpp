@@ -16,15 +16,27 @@ enum class Layout {
     all_pairs  // There are none: each grid point meets the same inner operands.
 };
 
+// A thread takes all of a last grid axis as short as x, y, z, whose points share most of their
+// work.
+int64_t whole_width(const gantry_kernel& kernel) {
+    if (kernel.grid_rank == 0) {
+        return 1;
+    }
+    const gantry_number& extent = kernel.extents[kernel.grid_rank - 1];
+    return is_fixed(extent) && extent.value.i <= 4 ? extent.value.i : 1;
+}
+
+// Such an axis counts as one point here.
 struct Problem {
     const gantry_kernel& kernel;
     const Target& target;
-    int64_t grid = PointCount(kernel, grid_axes(kernel)).typical();
+    int64_t whole = whole_width(kernel);
+    int64_t grid = PointCount(kernel, grid_axes(kernel)).typical() / whole;
     int64_t inner = PointCount(kernel, inner_axes(kernel)).typical();
     bool inner_fixed = PointCount(kernel, inner_axes(kernel)).fixed();
     int64_t full = target.units * threads_per_unit;  // Threads that keep the device busy.
     int64_t most_points =
-        power_of_two_down(std::min(unrolled_cost / cost(kernel), resident_points));
+        power_of_two_down(std::min(unrolled_cost / cost(kernel), resident_points) / whole);
 };
 
 Layout layout_of(const Problem& problem) {
@@ -32,6 +44,7 @@ Layout layout_of(const Problem& problem) {
     if (problem.grid == 1) {
         return Layout::rows;
     }
+    const std::uint32_t axis = kernel.grid_rank - (problem.whole > 1 ? 2 : 1);
     int64_t rows = 0;
     int64_t columns = 0;
     for (const gantry_instruction& access : instructions(kernel)) {
@@ -39,7 +52,7 @@ Layout layout_of(const Problem& problem) {
             continue;
         }
         const gantry_view& view = kernel.views[access.target];
-        const int64_t along_grid = std::abs(view.strides[kernel.grid_rank - 1].value.i);
+        const int64_t along_grid = std::abs(view.strides[axis].value.i);
         const int64_t along_inner = std::abs(view.strides[kernel.rank - 1].value.i);
         // Overlapping windows, as in a convolution, count as columns.
         if (along_grid != 0 && (access.varies & inner_axes(kernel).mask()) != 0) {
@@ -110,9 +123,12 @@ void choose_teams(const Problem& problem, ReductionPlan& plan) {
 ReductionPlan plan_columns(const Problem& problem) {
     const Axes axes = grid_axes(problem.kernel);
     ReductionPlan plan;
-    plan.grid.width = dividing_width(
-        problem.kernel, axes,
-        std::min<int64_t>({packed_width(problem.kernel, axes), problem.most_points, 4}));
+    plan.grid.width =
+        problem.whole > 1
+            ? 1
+            : dividing_width(
+                  problem.kernel, axes,
+                  std::min<int64_t>({packed_width(problem.kernel, axes), problem.most_points, 4}));
     choose_teams(problem, plan);
     choose_passes(problem, plan, resident_points, plan.grid.width == 1 ? 8 : 4);
     return plan;
@@ -150,11 +166,12 @@ ReductionPlan plan_reduction(const gantry_kernel& kernel, const Target& target) 
     ReductionPlan plan = layout == Layout::rows      ? plan_rows(problem)
                          : layout == Layout::columns ? plan_columns(problem)
                                                      : plan_all_pairs(problem);
+    plan.grid.width *= problem.whole;
     // Few tiles can be split to fill the device exactly once. Many need smaller blocks of work,
     // so that the last ones do not run alone.
     const int64_t at_once =
         target.units * std::clamp<int64_t>(threads_per_unit / plan.threads(), 1, 8);
-    const int64_t waves = plan.tiles(problem.grid) * 8 <= at_once ? 1 : 4;
+    const int64_t waves = plan.tiles(problem.grid * problem.whole) * 8 <= at_once ? 1 : 4;
     plan.most_blocks = std::min<int64_t>(waves * at_once, counter_bytes / sizeof(std::uint32_t));
     return plan;
 }

@@ -10,6 +10,9 @@ namespace gantry::generator {
 // No inner axes and no SHIFT. It may be repeated.
 Program elementwise(const gantry_kernel& kernel, const Target& target);
 
+// Empty unless it adds many values atomically at computed places.
+std::optional<Program> tallying(const gantry_kernel& kernel, const Target& target);
+
 // Empty unless some load runs across the stores.
 std::optional<Program> transposing(const gantry_kernel& kernel, const Target& target);
 

@@ -99,8 +99,7 @@ std::optional<Program> transposing(const gantry_kernel& kernel, const Target& ta
     const auto is_long = [&](std::uint32_t axis) {
         return kernel.extents[axis].value.i >= side / 2;
     };
-    if (kernel.rank < 2 || (kernel.flags & GANTRY_KERNEL_REPEATED) != 0 || threads < side ||
-        !is_long(kernel.rank - 1)) {
+    if (kernel.rank < 2 || threads < side || !is_long(kernel.rank - 1)) {
         return std::nullopt;
     }
     for (std::uint32_t across = kernel.rank - 1; across-- > 0;) {
