@@ -93,6 +93,10 @@ private:
             }
             sum = moved - (sum * (type_ == GANTRY_INT16 ? 3 : 0.5));
         }
+        if (type_ != GANTRY_INT16 && dice_.one_in(2)) {
+            const Value divisor = dice_.one_in(2) ? like(sum, 1.7) : (field * field) + 1;
+            sum = sum / divisor;
+        }
         if (periodic_) {
             return sum;
         }
@@ -191,7 +195,7 @@ private:
         const Shape extents = test_.extents();
         std::vector<size_t> order(extents.size());
         std::iota(order.rbegin(), order.rend(), 0);
-        if (dice_.one_in(2)) {
+        if (dice_.one_in(3)) {
             std::swap(order.front(), order[dice_.between(0, std::ssize(order) - 1)]);
         }
         Layout layout{std::vector<Integer>(extents.size(), 0), dice_.pick<int64_t>({0, 0, 0, 1, 6}),
@@ -206,7 +210,13 @@ private:
         }
         const int buffer =
             test_.input(test_.random(type(), size + layout.offset.value.i, 0, 30'000));
-        return cast(GANTRY_INT32, test_.load(buffer, layout));
+        const Value value = cast(GANTRY_INT32, test_.load(buffer, layout));
+        if (!dice_.one_in(3)) {
+            return value;
+        }
+        const int64_t axis = dice_.between(0, std::ssize(extents) - 1);
+        layout.rolls[axis] = (layout.rolls[axis].value.i + 1) % extents[axis];
+        return value - (cast(GANTRY_INT32, test_.load(buffer, layout)) * 5);
     }
 
     Case& test_;

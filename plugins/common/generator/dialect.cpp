@@ -9,12 +9,15 @@ typedef unsigned char u8; typedef unsigned short u16; typedef unsigned u32;
 typedef unsigned long long u64; typedef float f32; typedef double f64;
 #define GLOBAL
 #define LOCAL
-#define RESTRICT __restrict__
 #define FUNCTION static __device__ __forceinline__
 #define THREAD threadIdx.x
 #define BLOCK blockIdx.x
 #define BLOCKS gridDim.x
 #define BARRIER __syncthreads())"},
+    {"WAIT_FOR_EARLIER_LAUNCH",
+     R"(#define WAIT_FOR_EARLIER_LAUNCH asm volatile("griddepcontrol.wait;" ::: "memory"))"},
+    {"START_NEXT_LAUNCH",
+     R"(#define START_NEXT_LAUNCH asm volatile("griddepcontrol.launch_dependents;"))"},
     {"Vector", "template <class T, int N> struct alignas(sizeof(T) * N) Vector { T lane[N]; };"},
     {"f32_from_bits", "#define f32_from_bits __uint_as_float"},
     {"f32_to_bits", "#define f32_to_bits __float_as_uint"},
@@ -106,7 +109,7 @@ constexpr Definition nvidia_opencl_definitions[] = {
 
 // Both languages take inline PTX on NVIDIA's GPUs.
 constexpr Definition ptx_definitions[] = {
-    {"FENCE", R"(#define FENCE asm volatile("membar.gl;" ::: "memory"))"},
+    {"FENCE", R"(#define FENCE asm volatile("fence.acq_rel.gpu;" ::: "memory"))"},
     {"shuffle_u32", R"(FUNCTION u32 shuffle_u32(u32 x, u32 lane) {
   u32 r;
   asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(r) : "r"(x), "r"(lane));
@@ -141,7 +144,7 @@ void define(Dialect& dialect, std::span<const Definition> definitions) {
     dialect.definitions.insert(dialect.definitions.end(), definitions.begin(), definitions.end());
 }
 
-Dialect cuda(bool fast_math) {
+Dialect cuda(const Target& target, bool fast_math) {
     Dialect dialect{
         .header = R"(extern "C" __global__ void __launch_bounds__($0) $1)",
         .static_shared = "__shared__ __align__(16) u64 shared[$0];",
@@ -152,6 +155,9 @@ Dialect cuda(bool fast_math) {
         // --use_fast_math would also give up the special values of pow, sin and others.
         .options = fast_math ? std::vector<std::string>{"--prec-div=false", "--prec-sqrt=false"}
                              : std::vector<std::string>{"--fmad=false"}};
+    // A load through a restricted pointer may be moved ahead of the wait for the earlier launch.
+    dialect.definitions.push_back(
+        {"", target.overlaps_launches ? "#define RESTRICT" : "#define RESTRICT __restrict__"});
     define(dialect, cuda_definitions);
     return dialect;
 }
@@ -182,7 +188,7 @@ Dialect opencl(const Target& target, bool fast_math) {
 
 Dialect dialect_for(const Target& target, bool fast_math, int64_t registers) {
     const bool is_cuda = target.language == Language::cuda;
-    Dialect dialect = is_cuda ? cuda(fast_math) : opencl(target, fast_math);
+    Dialect dialect = is_cuda ? cuda(target, fast_math) : opencl(target, fast_math);
     if (has_ptx(target)) {
         define(dialect, ptx_definitions);
     }

@@ -11,7 +11,7 @@ namespace gantry::generator {
 inline constexpr int64_t warp_size = 32;
 
 // Whether threads can shuffle values within a warp and order their writes across blocks.
-inline bool has_ptx(const Target& target) { return target.compute_capability != 0; }
+inline bool has_ptx(const Target& target) { return target.compute_capability >= 70; }
 
 // Of NVIDIA's GPUs, only those made for computing centres have. Others are taken to.
 inline bool has_quick_float64(const Target& target) {

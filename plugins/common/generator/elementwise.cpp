@@ -8,8 +8,9 @@
 namespace gantry::generator {
 namespace {
 
-Share choose_share(const gantry_kernel& kernel, const Target& target) {
-    const int64_t points = PointCount(kernel, grid_axes(kernel)).typical();
+// Also says how many rows of `axes` make a strip.
+Share choose_share(const gantry_kernel& kernel, const Target& target, Axes& axes) {
+    const int64_t points = PointCount(kernel, axes).typical();
     Share share{.threads = block_threads(target, is_repeated(kernel) ? 128 : 256)};
     // The points of a loop finish at different times, so the fewer that a warp has, the better.
     if (is_repeated(kernel) || points < target.units * share.threads) {
@@ -17,8 +18,9 @@ Share choose_share(const gantry_kernel& kernel, const Target& target) {
     }
     const int64_t most = power_of_two_down(
         std::min(unrolled_cost / 2 / cost(kernel), 2 * points / (target.units * threads_per_unit)));
-    share.width = std::min(packed_width(kernel, grid_axes(kernel)), most);
-    share.packs = std::clamp<int64_t>(std::min<int64_t>(most, 4) / share.width, 1, 4);
+    share.width = std::min(packed_width(kernel, axes), most);
+    axes.rows = strip_rows(kernel, axes, share.width, most / share.width);
+    share.packs = std::max<int64_t>(std::min<int64_t>(most, 4) / share.width / axes.rows, 1);
     return share;
 }
 
@@ -99,38 +101,40 @@ private:
     std::vector<std::string> state_;
 };
 
-void run_points(Function& function, const Points& points) {
+// A thread's share, all of whose packs lie before the end.
+void run_share(Function& function, Axes axes, const Share& share, const std::string& first) {
+    const std::vector<Pack> packs = take_packs(function, axes, share, first, "", share.packs);
     if (is_repeated(function.kernel)) {
-        Loop(function, points.front()).run();
+        Loop(function, packs.front().points.front()).run();
     }
-    run_stores(function, find_all(function.kernel, GANTRY_OP_STORE), points);
+    run_stores(function, find_all(function.kernel, GANTRY_OP_STORE), packs);
 }
 
 }  // namespace
 
 Program elementwise(const gantry_kernel& kernel, const Target& target) {
-    const Axes axes = grid_axes(kernel);
+    Axes axes = grid_axes(kernel);
+    const Share share = choose_share(kernel, target, axes);
     const PointCount count(kernel, axes);
-    const Share share = choose_share(kernel, target);
     Function function(kernel, target, share.threads);
     const std::string end = function.point_count(axes);
     const std::string start = function.let_index("$0 * $1", function.block(), share.points());
-    const bool unrolled = share.points() > share.threads;
-    const bool ragged = !count.fixed() || count.typical() % share.points() != 0;
+    const std::string first = function.let_index("$0 + THREAD * $1", start, share.width);
+    const auto divides = [&](int64_t size) {
+        return size == 1 || (count.fixed() && count.typical() % size == 0);
+    };
 
-    if (unrolled) {
-        function.open_if(ragged ? fill("$0 + $1 <= $2", start, share.points(), end) : "");
-        const std::string first = function.let_index("$0 + THREAD * $1", start, share.width);
-        run_points(function,
-                   all_points(take_packs(function, axes, share, first, end, share.packs)));
-        function.line("return;");
+    if (divides(share.points()) || (share.packs == 1 && divides(share.width))) {
+        function.open("if ($0 < $1)", first, end);
+        run_share(function, axes, share, first);
         function.close();
-    }
-    if (!unrolled || ragged) {
-        const std::string point = function.variable(function.index_type(), start + " + THREAD");
-        function.open(unrolled ? "for (; $0 < $1; $0 += $2)" : "if ($0 < $1)", point, end,
-                      share.threads);
-        run_points(function, locate(function, axes, point, 0, 1));
+    } else {
+        function.open("if ($0 + $1 <= $2)", start, share.points(), end);
+        run_share(function, axes, share, first);
+        function.close();
+        function.open("else for ($0 next = $1 + THREAD; next < $2; next += $3)",
+                      type_name(function.index_type()), start, end, share.threads);
+        run_share(function, axes, {}, "next");
         function.close();
     }
     return single_launch(function, [count, share](const gantry_scalar* scalars) {

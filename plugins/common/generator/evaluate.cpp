@@ -170,6 +170,15 @@ void run_stores(Function& function, const Ids& stores, const Points& points) {
     flush();
 }
 
+void run_stores(Function& function, const Ids& stores, const std::vector<Pack>& packs) {
+    evaluate(function, stores, all_points(packs));
+    for (const Pack& pack : packs) {
+        function.open_if(pack.live);
+        run_stores(function, stores, pack.points);
+        function.close();
+    }
+}
+
 std::string compute(Function& function, const gantry_instruction& instruction, const Point& point,
                     const std::vector<std::string>& operands) {
     const gantry_type type = instruction.type;

@@ -19,6 +19,8 @@ void assign(Function& function, Id id, const Point& point, const std::string& va
 
 // Computes and carries out `stores`.
 void run_stores(Function& function, const Ids& stores, const Points& points);
+// Stores only for the packs that are live, but computes for all together.
+void run_stores(Function& function, const Ids& stores, const std::vector<Pack>& packs);
 
 // The value of an instruction that touches no memory and no other point.
 std::string compute(Function& function, const gantry_instruction& instruction, const Point& point,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
 namespace gantry::generator {
 namespace {
@@ -34,7 +35,12 @@ int64_t packing_gain(const gantry_kernel& kernel, const gantry_instruction& acce
 }  // namespace
 
 PointCount::PointCount(const gantry_kernel& kernel, Axes axes)
-    : extents_(kernel.extents + axes.begin, kernel.extents + axes.end) {}
+    : extents_(kernel.extents + axes.begin, kernel.extents + axes.end) {
+    if (axes.rows > 1) {
+        int64_t& extent = extents_[extents_.size() - 2].value.i;
+        extent = divide_up(extent, axes.rows);
+    }
+}
 
 bool PointCount::fixed() const { return std::ranges::all_of(extents_, is_fixed); }
 
@@ -130,6 +136,28 @@ int64_t packed_width(const gantry_kernel& kernel, Axes axes) {
         }
     }
     return 1;
+}
+
+int64_t strip_rows(const gantry_kernel& kernel, Axes axes, int64_t width, int64_t most) {
+    constexpr int64_t shortest_row = 32;
+    if (axes.count() < 2 || !PointCount(kernel, axes).fixed() ||
+        kernel.extents[axes.last()].value.i < shortest_row * width) {
+        return 1;
+    }
+    std::set<std::uint64_t> loaded;
+    bool overlaps = false;
+    for (const gantry_instruction& each : instructions(kernel)) {
+        if (each.op == GANTRY_OP_LOAD && varies_along(each, axes.last() - 1)) {
+            overlaps = !loaded.insert(kernel.views[each.target].buffer).second || overlaps;
+        }
+    }
+    int64_t rows = std::min<int64_t>(most, width == 1 ? 8 : (overlaps ? 4 : 1));
+    // The last strip may be partly idle, but not so that much is wasted.
+    const int64_t extent = kernel.extents[axes.last() - 1].value.i;
+    while (rows > 1 && 8 * (round_up(extent, rows) - extent) > extent) {
+        rows /= 2;
+    }
+    return std::max<int64_t>(rows, 1);
 }
 
 }  // namespace gantry::generator

@@ -23,6 +23,8 @@ inline constexpr int64_t vector_bytes = 16;
 struct Axes {
     std::uint32_t begin = 0;
     std::uint32_t end = 0;
+    // If above 1, a strip of so many positions along the last axis but one counts as one.
+    int64_t rows = 1;
 
     [[nodiscard]] std::uint32_t count() const { return end - begin; }
     [[nodiscard]] std::uint32_t last() const { return end - 1; }
@@ -77,5 +79,9 @@ int64_t cost(const gantry_kernel& kernel);
 // How many neighbours along the last of `axes` a thread should take, to move them as vectors.
 // That divides the extent, unless there is only one axis.
 int64_t packed_width(const gantry_kernel& kernel, Axes axes);
+
+// How many rows, up to `most`, a thread should take `width` points of. They share the work of
+// finding their position, and whatever a shifted view has in common with the next row.
+int64_t strip_rows(const gantry_kernel& kernel, Axes axes, int64_t width, int64_t most);
 
 }  // namespace gantry::generator

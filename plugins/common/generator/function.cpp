@@ -47,7 +47,17 @@ Function::Function(const gantry_kernel& kernel, const Target& target, int64_t th
       target(target),
       threads(threads),
       blocks_per_unit(blocks_per_unit),
-      dialect(dialect_for(target, fast_math(), register_limit(threads, blocks_per_unit))) {}
+      dialect(dialect_for(target, fast_math(), register_limit(threads, blocks_per_unit))) {
+    if (target.overlaps_launches) {
+        line("WAIT_FOR_EARLIER_LAUNCH;");
+    }
+}
+
+void Function::near_end() {
+    if (target.overlaps_launches) {
+        line("START_NEXT_LAUNCH;");
+    }
+}
 
 gantry_type Function::index_type() const {
     return (kernel.flags & GANTRY_KERNEL_HUGE) != 0 ? GANTRY_UINT64 : GANTRY_UINT32;

@@ -23,6 +23,9 @@ struct Target {
     std::int64_t compute_capability = 0;  // As 90 for 9.0, only on NVIDIA's GPUs: allows PTX.
     bool float64 = true;
     bool atomics64 = true;
+    // The plugin launches with CUDA's programmatic stream serialization, from capability 9.0 on, so
+    // a function may start before the one ahead of it ends and has to wait for it.
+    bool overlaps_launches = false;
 };
 
 // Each device keeps one buffer of this size for `Program::uses_counters`. The plugin zeroes it

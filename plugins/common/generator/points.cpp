@@ -1,6 +1,60 @@
 #include "generator/points.hpp"
 
 namespace gantry::generator {
+namespace {
+
+// The point whose number is `number`. Of a strip, it has the strip's number.
+Point locate(Function& function, Axes axes, Coordinate number, int64_t width) {
+    Point point;
+    if (axes.count() == 0) {
+        return point;
+    }
+    for (std::uint32_t axis = axes.last(); axis > axes.begin; --axis) {
+        const std::string rest = position(function, number);
+        const std::string extent =
+            axis + 1 == axes.last() && axes.rows > 1
+                ? function.index(divide_up(function.kernel.extents[axis].value.i, axes.rows))
+                : function.extent(axis);
+        point[axis] = {function.let_index("$0 % $1", rest, extent), 0, number.multiple};
+        number = {function.let_index("$0 / $1", rest, extent)};
+    }
+    point[axes.begin] = number;
+    const gantry_number& last = function.kernel.extents[axes.last()];
+    if (is_fixed(last) && last.value.i == width) {
+        point[axes.last()] = {function.index(0), 0, 0};
+    }
+    return point;
+}
+
+// Adds a pack for each row, from a pack that holds only its first point.
+void spread(Function& function, Axes axes, int64_t width, Pack pack, std::vector<Pack>& packs) {
+    for (int64_t lane = 1; lane < width; ++lane) {
+        pack.points.push_back(pack.points.back());
+        ++pack.points.back()[axes.last()].offset;
+    }
+    if (axes.rows == 1) {
+        packs.push_back(std::move(pack));
+        return;
+    }
+    // The last strip is moved back to end with the axis, and skips the rows that it repeats.
+    const std::uint32_t axis = axes.last() - 1;
+    const int64_t extent = function.kernel.extents[axis].value.i;
+    const std::string own =
+        function.let_index("$0 * $1", position(function, pack.points[0][axis]), axes.rows);
+    const std::string top =
+        function.let_index("min($0, $1)", own, function.index(extent - axes.rows));
+    for (int64_t row = 0; row < axes.rows; ++row) {
+        Pack& added = packs.emplace_back(pack);
+        for (Point& point : added.points) {
+            point[axis] = {top, row};
+        }
+        if (row < round_up(extent, axes.rows) - extent) {
+            added.live = both(pack.live, function.let(GANTRY_BOOL, fill("$0 == $1", own, top)));
+        }
+    }
+}
+
+}  // namespace
 
 std::string position(const Function& function, const Coordinate& coordinate) {
     if (coordinate.offset == 0) {
@@ -9,46 +63,20 @@ std::string position(const Function& function, const Coordinate& coordinate) {
     return fill("($0 + $1)", coordinate.base, function.index(coordinate.offset));
 }
 
-Points locate(Function& function, Axes axes, const std::string& first, int64_t offset,
-              int64_t width, const Point& others) {
-    Point point = others;
-    if (axes.count() == 0) {
-        return {point};
-    }
-    Coordinate rest{first, offset, width};
-    for (std::uint32_t axis = axes.last(); axis > axes.begin; --axis) {
-        const std::string number = position(function, rest);
-        point[axis] = {function.let_index("$0 % $1", number, function.extent(axis)), 0,
-                       rest.multiple};
-        rest = {function.let_index("$0 / $1", number, function.extent(axis))};
-    }
-    point[axes.begin] = rest;
-    if (const gantry_number& extent = function.kernel.extents[axes.last()];
-        is_fixed(extent) && extent.value.i == width) {
-        point[axes.last()] = {function.index(0), 0, 0};
-    }
-    Points points;
-    for (int64_t lane = 0; lane < width; ++lane) {
-        points.push_back(point);
-        points.back()[axes.last()].offset += lane;
-    }
-    return points;
-}
-
 std::vector<Pack> take_packs(Function& function, Axes axes, const Share& share,
                              const std::string& first, const std::string& end, int64_t whole) {
     std::vector<Pack> packs;
-    for (int64_t pack = 0; pack < share.packs; ++pack) {
-        const int64_t offset = pack * share.threads * share.width;
-        const std::string number = position(function, {first, offset});
-        if (pack < whole) {
-            packs.push_back({locate(function, axes, first, offset, share.width), number, ""});
-            continue;
+    for (int64_t index = 0; index < share.packs; ++index) {
+        Coordinate number{first, index * share.threads * share.width, share.width};
+        Pack pack{.first = position(function, number)};
+        if (index >= whole) {
+            pack.live = function.let(GANTRY_BOOL, fill("$0 < $1", pack.first, end));
+            number.base =
+                function.let_index("$0 ? $1 : $2 - $3", pack.live, pack.first, end, share.width);
+            number.offset = 0;
         }
-        const std::string live = function.let(GANTRY_BOOL, fill("$0 < $1", number, end));
-        const std::string moved =
-            function.let_index("$0 ? $1 : $2 - $3", live, number, end, function.index(share.width));
-        packs.push_back({locate(function, axes, moved, 0, share.width), number, live});
+        pack.points = {locate(function, axes, number, share.width)};
+        spread(function, axes, share.width, std::move(pack), packs);
     }
     return packs;
 }

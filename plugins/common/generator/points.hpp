@@ -20,15 +20,10 @@ using Points = std::vector<Point>;
 
 std::string position(const Function& function, const Coordinate& coordinate);
 
-// `width` neighbours along the last of `axes`, from the point whose number is `first + offset`.
-// Both are multiples of `width`. The other axes are as in `others`.
-Points locate(Function& function, Axes axes, const std::string& first, int64_t offset,
-              int64_t width, const Point& others = {});
-
 // Neighbouring points that one thread takes together.
 struct Pack {
     Points points;
-    std::string first;  // The number of the first point.
+    std::string first;  // The number of the first point, or of its strip.
     std::string live;   // False where the pack is past the end, and stands in for no point.
 };
 

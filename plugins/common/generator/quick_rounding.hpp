@@ -1,4 +1,4 @@
-// Correctly rounded float32 division and square root take a few instructions for operands of
+// Correctly rounded division and square root take a few instructions for operands of
 // ordinary size, and a branch to a long routine for the rest. Here several points share one branch.
 #pragma once
 

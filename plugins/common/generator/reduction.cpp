@@ -57,14 +57,17 @@ public:
             roots.push_back(kernel_.instructions[reduce].a);
         }
         hoist(function_, roots, grid_points_, [&](const gantry_instruction& each) {
-            return (each.varies & inner_axes(kernel_).mask()) == 0;
+            return (each.varies & plan_.inner_axes.mask()) == 0;
         });
         if (plan_.resident) {
-            const int64_t points = PointCount(kernel_, inner_axes(kernel_)).typical();
+            const int64_t points = PointCount(kernel_, plan_.inner_axes).typical();
             pass(roots, plan_.inner, function_.let_index("$0 * $1", team_.lane, plan_.inner.width),
                  function_.index(points), points / (team_.lanes * plan_.inner.width));
         } else {
             loop(roots);
+        }
+        if (is_split()) {
+            function_.near_end();
         }
         combine_team(function_, team_, accumulators_);
     }
@@ -229,7 +232,7 @@ private:
     void pass(const Ids& roots, const Share& share, const std::string& first,
               const std::string& end, int64_t whole) {
         const std::vector<Pack> packs =
-            take_packs(function_, inner_axes(kernel_), share, first, end, whole);
+            take_packs(function_, plan_.inner_axes, share, first, end, whole);
         evaluate(function_, roots, cross(grid_points_, all_points(packs)));
         auto accumulator = accumulators_.begin();
         each_result(reduces_, [&](Id id, size_t point) {
@@ -257,7 +260,7 @@ private:
 
     [[nodiscard]] bool needs_runs() const {
         const PointCount grid(kernel_, grid_axes(kernel_));
-        const PointCount inner(kernel_, inner_axes(kernel_));
+        const PointCount inner(kernel_, plan_.inner_axes);
         const int64_t splits = grid.fixed() ? plan_.splits(grid.typical(), inner.typical()) : 1;
         return std::ranges::any_of(accumulators_, &Accumulator::is_float_sum) &&
                (!inner.fixed() || inner.typical() > passes_per_run * splits * plan_.inner.points());
@@ -265,11 +268,11 @@ private:
 
     void loop(const Ids& roots) {
         const Share& share = plan_.inner;
-        const PointCount count(kernel_, inner_axes(kernel_));
+        const PointCount count(kernel_, plan_.inner_axes);
         const auto divides = [&](int64_t size) {
             return count.fixed() && count.typical() % size == 0;
         };
-        const std::string points = function_.point_count(inner_axes(kernel_));
+        const std::string points = function_.point_count(plan_.inner_axes);
         const std::string end = function_.let_index("$0 / $1 * $1", points, share.width);
         const std::string split = is_split() ? function_.let_index("BLOCK / $0", tiles_) : "0";
         const std::string next = function_.variable(
@@ -373,7 +376,7 @@ std::vector<bool> write_split(std::vector<Function>& functions, const gantry_ker
 Program reduction(const gantry_kernel& kernel, const Target& target) {
     const ReductionPlan plan = plan_reduction(kernel, target);
     const PointCount grid(kernel, grid_axes(kernel));
-    const PointCount inner(kernel, inner_axes(kernel));
+    const PointCount inner(kernel, plan.inner_axes);
     const bool fixed = grid.fixed() && inner.fixed();
     const int64_t typical_splits = plan.splits(grid.typical(), inner.typical());
 

@@ -84,11 +84,24 @@ void choose_passes(const Problem& problem, ReductionPlan& plan, int64_t most, in
         plan.resident ? all : std::clamp<int64_t>(problem.most_points / each, 1, packs);
 }
 
-ReductionPlan plan_rows(const Problem& problem) {
+// Strips take the points out of order, which suits a long sum but no search for the first extreme.
+void choose_strips(Problem& problem, ReductionPlan& plan) {
+    constexpr int64_t fewest_points = 65536;
+    const auto searches = [](const auto& each) { return each.combine >= GANTRY_COMBINE_ARGMIN; };
+    if (problem.inner >= fewest_points && find_all(problem.kernel, searches).empty()) {
+        plan.inner_axes.rows = strip_rows(problem.kernel, plan.inner_axes, plan.inner.width,
+                                          problem.most_points / plan.inner.width);
+        problem.inner = PointCount(problem.kernel, plan.inner_axes).typical();
+        problem.most_points /= plan.inner_axes.rows;
+    }
+}
+
+ReductionPlan plan_rows(Problem problem) {
     const bool revisits = problem.kernel.sweeps > 1;
-    ReductionPlan plan;
+    ReductionPlan plan{.inner_axes = inner_axes(problem.kernel)};
     plan.inner.width = std::min(packed_width(problem.kernel, inner_axes(problem.kernel)),
                                 std::min(problem.most_points, power_of_two_down(problem.inner)));
+    choose_strips(problem, plan);
     const int64_t packs = divide_up(problem.inner, plan.inner.width);
     const int64_t each = std::clamp<int64_t>(problem.most_points / plan.inner.width, 1,
                                              plan.inner.width >= 4 ? 4 : 8);
@@ -102,7 +115,8 @@ ReductionPlan plan_rows(const Problem& problem) {
     plan.inner.threads = block_threads(problem.target, std::min(lanes, widest));
     plan.grid.threads = std::clamp<int64_t>(block_threads(problem.target, 128) / plan.inner.threads,
                                             1, power_of_two_up(problem.grid));
-    choose_passes(problem, plan, revisits ? resident_points : each * plan.inner.width, 4);
+    choose_passes(problem, plan, revisits ? resident_points : each * plan.inner.width,
+                  std::max<int64_t>((plan.inner.width == 1 ? 8 : 4) / plan.inner_axes.rows, 1));
     return plan;
 }
 
@@ -122,7 +136,7 @@ void choose_teams(const Problem& problem, ReductionPlan& plan) {
 
 ReductionPlan plan_columns(const Problem& problem) {
     const Axes axes = grid_axes(problem.kernel);
-    ReductionPlan plan;
+    ReductionPlan plan{.inner_axes = inner_axes(problem.kernel)};
     plan.grid.width =
         problem.whole > 1
             ? 1
@@ -136,7 +150,7 @@ ReductionPlan plan_columns(const Problem& problem) {
 
 // Each inner operand is loaded once for a whole warp, and serves several grid points a thread.
 ReductionPlan plan_all_pairs(const Problem& problem) {
-    ReductionPlan plan;
+    ReductionPlan plan{.inner_axes = inner_axes(problem.kernel)};
     const int64_t wanted = problem.grid >= 4 * problem.full ? 4 : (problem.grid >= 1024 ? 2 : 1);
     plan.grid.packs = std::min(wanted, problem.most_points);
     const Axes axes = inner_axes(problem.kernel);

@@ -10,6 +10,7 @@ namespace gantry::generator {
 struct ReductionPlan {
     Share grid;
     Share inner;
+    Axes inner_axes;             // Perhaps in strips.
     bool lanes_adjacent = true;  // Neighbouring threads are in one team, as suits rows.
     bool resident = false;       // One pass takes all inner points, which then stay in registers.
     int64_t most_blocks = 1;     // When split.

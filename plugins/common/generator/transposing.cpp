@@ -83,13 +83,7 @@ void write_tile(Function& function, std::uint32_t across, const Ids& loads) {
                    function.snapshot(function.kernel.instructions[loads[index]].type, element));
         }
     }
-    const Ids stores = find_all(function.kernel, GANTRY_OP_STORE);
-    evaluate(function, stores, all_points(writing));
-    for (const Pack& pack : writing) {
-        function.open_if(pack.live);
-        run_stores(function, stores, pack.points);
-        function.close();
-    }
+    run_stores(function, find_all(function.kernel, GANTRY_OP_STORE), writing);
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ constexpr double exchanges_per_cycle = 28;
 constexpr double memory_bytes_per_cycle = 13;
 constexpr double cache_bytes_per_cycle = 38;
 constexpr double memory_latency = 1100;
-constexpr double barrier_latency = 100;
+constexpr double barrier_latency = 50;
 constexpr double launch_cycles = 2000;
 constexpr double slow_float64 = 16;
 
@@ -127,7 +127,7 @@ double Estimator::compute_cycles(const Tiling& tiling, double blocks, double upd
     const double work = (tiling.patch_points() * ((updates * instructions_) + extra)) + moves + 12;
     const double busy = blocks * tiling.threads() *
                         std::max(work / instructions_per_cycle, moves / exchanges_per_cycle);
-    return std::hypot(busy, (1.5 * work) + barrier_latency);
+    return std::hypot(busy, (1.5 * work) + barrier_latency + (tiling.threads() / 4.0));
 }
 
 // For a block to read its tile, or a plane of it, and to store `written` points.
@@ -189,7 +189,9 @@ bool Estimator::time_streaming(Tiling& tiling, const Pipeline& pipeline) const {
             // Each waiting word moves on to another register, and every step has its masks.
             const double compute =
                 compute_cycles(tiling, together, tiling.steps, waiting + tiling.steps);
-            return (tiling.axes[0].core + pipeline.warm_up()) *
+            // With few warps, nothing hides the wait for a shuffle or for the next plane.
+            const double stalls = together * tiling.threads() < threads_per_unit / 2.0 ? 1.4 : 1;
+            return stalls * (tiling.axes[0].core + pipeline.warm_up()) *
                    std::hypot(compute, together * memory, memory_latency);
         });
         if (!best || tiling.cycles < best->cycles) {

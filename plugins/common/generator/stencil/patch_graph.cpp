@@ -6,6 +6,7 @@
 #include "generator/evaluate.hpp"
 #include "generator/memory.hpp"
 #include "generator/operations.hpp"
+#include "generator/quick_rounding.hpp"
 
 namespace gantry::generator {
 
@@ -91,7 +92,7 @@ std::optional<PatchGraph::NodeId> PatchGraph::from_neighbour(int64_t step, Id id
 
 PatchGraph::NodeId PatchGraph::build_computed(int64_t step, Id id, const Offset& offset) {
     const gantry_instruction& instruction = stencil_.at(id);
-    Node node{.id = id, .offset = offset};
+    Node node{.id = id, .step = step, .offset = offset};
     for (const Id operand : operands(instruction)) {
         node.operands.push_back(need(step, operand, offset));
         const Truth first = nodes_[node.operands.front()].truth;
@@ -112,7 +113,7 @@ gantry_type PatchGraph::type_of(NodeId node) const { return stencil_.at(nodes_[n
 
 // The fetches that `results` still need. Those of one round can share a barrier.
 std::vector<std::vector<PatchGraph::NodeId>> PatchGraph::fetch_rounds(
-    const std::vector<NodeId>& results) const {
+    const std::vector<NodeId>& results) {
     std::vector<bool> needed(nodes_.size());
     for (const NodeId result : results) {
         needed[result] = true;
@@ -124,18 +125,21 @@ std::vector<std::vector<PatchGraph::NodeId>> PatchGraph::fetch_rounds(
         }
     }
     std::vector<std::vector<NodeId>> rounds;
-    std::vector<size_t> barriers(nodes_.size());
+    waits_.assign(nodes_.size(), std::nullopt);
+    barriers_passed_ = 0;
     for (NodeId id = 0; id < nodes_.size(); ++id) {
         if (!needed[id]) {
             continue;
         }
+        size_t barriers = 0;
         for (const NodeId operand : nodes_[id].operands) {
-            barriers[id] = std::max(barriers[id], barriers[operand]);
+            barriers = std::max(barriers, waits_[operand].value_or(0));
         }
         if (nodes_[id].kind == Kind::fetched) {
-            rounds.resize(std::max(rounds.size(), ++barriers[id]));
-            rounds[barriers[id] - 1].push_back(id);
+            rounds.resize(std::max(rounds.size(), barriers + 1));
+            rounds[barriers++].push_back(id);
         }
+        waits_[id] = barriers;
     }
     return rounds;
 }
@@ -170,6 +174,7 @@ void PatchGraph::write_all(const std::vector<NodeId>& results, const std::string
             function_.line("$0[THREAD] = $1;", slots_[source], nodes_[source].name);
         }
         function_.line("BARRIER;");
+        ++barriers_passed_;
         for (const NodeId fetch : round) {
             write_node(fetch);
         }
@@ -200,17 +205,46 @@ void PatchGraph::write_loads() {
     }
 }
 
+std::vector<std::string> PatchGraph::write_operands(NodeId id) {
+    std::vector<std::string> values;
+    for (const NodeId operand : nodes_[id].operands) {
+        write_node(operand);
+        values.push_back(nodes_[operand].name);
+    }
+    return values;
+}
+
+// Takes along the same instruction at a few more points.
+void PatchGraph::write_rounded_together(NodeId first) {
+    constexpr size_t most = 8;
+    const Node& model = nodes_[first];
+    std::vector<NodeId> batch{first};
+    for (NodeId id = first + 1; id < nodes_.size() && batch.size() < most; ++id) {
+        const Node& node = nodes_[id];
+        if (node.kind == Kind::computed && node.id == model.id && node.step == model.step &&
+            node.name.empty() && waits_[id] && *waits_[id] <= barriers_passed_) {
+            batch.push_back(id);
+        }
+    }
+    std::vector<std::vector<std::string>> lists(batch.size());
+    std::ranges::transform(batch, lists.begin(), [&](NodeId id) { return write_operands(id); });
+    const std::vector<std::string> values = round_quickly(function_, stencil_.at(model.id), lists);
+    for (size_t index = 0; index < batch.size(); ++index) {
+        nodes_[batch[index]].name = values[index];
+    }
+}
+
 void PatchGraph::write_node(NodeId id) {
     Node& node = nodes_[id];
     if (!node.name.empty()) {
         return;
     }
-    std::vector<std::string> values;
-    for (const NodeId operand : node.operands) {
-        write_node(operand);
-        values.push_back(nodes_[operand].name);
-    }
     const gantry_instruction& instruction = stencil_.at(node.id);
+    if (node.kind == Kind::computed && has_quick_rounding(function_, instruction)) {
+        write_rounded_together(id);
+        return;
+    }
+    const std::vector<std::string> values = write_operands(id);
     if (node.kind == Kind::shuffled) {
         node.name = function_.snapshot(
             instruction.type, shuffle(instruction.type, values[0], tile_.neighbour(node.offset)));

@@ -40,6 +40,7 @@ private:
     struct Node {
         Kind kind = Kind::computed;
         Id id = 0;
+        int64_t step = 0;
         Offset offset{};  // If shuffled or fetched, how many threads away.
         std::vector<NodeId> operands;
         Truth truth;
@@ -52,17 +53,21 @@ private:
     NodeId build_computed(int64_t step, Id id, const Offset& offset);
     NodeId constant(Id id, bool truth);
 
-    [[nodiscard]] std::vector<std::vector<NodeId>> fetch_rounds(
-        const std::vector<NodeId>& results) const;
+    std::vector<std::vector<NodeId>> fetch_rounds(const std::vector<NodeId>& results);
     void write_all(const std::vector<NodeId>& results, const std::string& turn);
     void write_loads();
     void write_node(NodeId id);
+    std::vector<std::string> write_operands(NodeId id);
+    void write_rounded_together(NodeId first);
 
     Tile& tile_;
     Function& function_;
     const Stencil& stencil_;
     const Pipeline* pipeline_;
     std::vector<Node> nodes_;
+    // For each node, how many barriers it has to wait for, if it is needed.
+    std::vector<std::optional<size_t>> waits_;
+    size_t barriers_passed_ = 0;
     std::map<std::tuple<int64_t, Id, Offset>, NodeId> built_;
     std::map<NodeId, std::string> slots_;  // The shared array through which a node is fetched.
 };

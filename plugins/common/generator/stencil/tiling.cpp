@@ -38,7 +38,7 @@ public:
 private:
     [[nodiscard]] bool suits(std::uint32_t axis, int64_t patch) const {
         // An edge should share a patch with its neighbour.
-        if (stencil_.axes[axis].has_edges && patch == 3) {
+        if (stencil_.axes[axis].has_edges && patch % 2 != 0) {
             return false;
         }
         // Along a row, a warp should cover whole cache lines.
