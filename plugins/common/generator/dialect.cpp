@@ -16,8 +16,6 @@ typedef unsigned long long u64; typedef float f32; typedef double f64;
 #define BARRIER __syncthreads())"},
     {"WAIT_FOR_EARLIER_LAUNCH",
      R"(#define WAIT_FOR_EARLIER_LAUNCH asm volatile("griddepcontrol.wait;" ::: "memory"))"},
-    {"START_NEXT_LAUNCH",
-     R"(#define START_NEXT_LAUNCH asm volatile("griddepcontrol.launch_dependents;"))"},
     {"Vector", "template <class T, int N> struct alignas(sizeof(T) * N) Vector { T lane[N]; };"},
     {"f32_from_bits", "#define f32_from_bits __uint_as_float"},
     {"f32_to_bits", "#define f32_to_bits __float_as_uint"},

@@ -53,12 +53,6 @@ Function::Function(const gantry_kernel& kernel, const Target& target, int64_t th
     }
 }
 
-void Function::near_end() {
-    if (target.overlaps_launches) {
-        line("START_NEXT_LAUNCH;");
-    }
-}
-
 gantry_type Function::index_type() const {
     return (kernel.flags & GANTRY_KERNEL_HUGE) != 0 ? GANTRY_UINT64 : GANTRY_UINT32;
 }

@@ -34,9 +34,6 @@ public:
     // The block's number, as an index.
     [[nodiscard]] std::string block() const;
 
-    // Lets the next launch get ready while this one finishes.
-    void near_end();
-
     // An array in the block's shared memory, which grows to hold it.
     std::string shared_array(gantry_type type, int64_t byte_offset, int64_t count);
     [[nodiscard]] int64_t shared_bytes() const { return shared_bytes_; }

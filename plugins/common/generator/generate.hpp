@@ -20,7 +20,7 @@ struct Target {
     std::int64_t max_threads = 256;       // In one block or work-group.
     std::int64_t shared_bytes = 32768;    // The most that a block can have, after opting in.
     std::int64_t cache_bytes = 0;         // Of the last-level cache, if known.
-    std::int64_t compute_capability = 0;  // As 90 for 9.0, only on NVIDIA's GPUs: allows PTX.
+    std::int64_t compute_capability = 0;  // As 90 for 9.0, and only on NVIDIA's GPUs.
     bool float64 = true;
     bool atomics64 = true;
     // The plugin launches with CUDA's programmatic stream serialization, from capability 9.0 on, so

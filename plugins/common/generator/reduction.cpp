@@ -66,9 +66,6 @@ public:
         } else {
             loop(roots);
         }
-        if (is_split()) {
-            function_.near_end();
-        }
         combine_team(function_, team_, accumulators_);
     }
 

@@ -40,7 +40,6 @@ void write_resident(Tile& tile) {
         function.line("$0 = $1;", state[index], updated[index]);
     }
     function.close();
-    function.near_end();
     tile.store_core(
         [&](Id carry, const Offset& offset) { return graph.name(graph.need(0, carry, offset)); });
 }
