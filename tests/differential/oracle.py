@@ -33,6 +33,7 @@ TARGETS = {
     "interpreter": Target({"plugin": "cpu", "options": {"engine": "interpreter"}}),
     "opencl:cpu": Target("opencl:cpu"),
     "opencl:cpu-unfused": Target("opencl:cpu", ("--no-fusion",)),
+    "opencl-as-gpu": Target({"plugin": "opencl", "options": {"schedules": "gpu"}}),
     "opencl:gpu": Target("opencl:gpu"),
     "cuda": Target("cuda"),
     "cuda-unfused": Target("cuda", ("--no-fusion",)),

@@ -59,7 +59,7 @@ Parts reciprocal(const Parts& z) {
 }
 
 Parts power(const Parts& base, const Parts& exponent) {
-    const Parts one{base.re.filled(1), base.re.filled(0)};
+    Parts one{base.re.filled(1), base.re.filled(0)};
     const double whole = exponent.im.known() == 0 ? exponent.re.known().value_or(NAN) : NAN;
     if (whole == 0) {
         return one;

@@ -126,7 +126,7 @@ Array spacing_of(const Call& call) {
 
 Value linspace(const Call& call) {
     const Array spaced = spacing_of(call);
-    const Array values = in_type(spaced, call.dtype());
+    Array values = in_type(spaced, call.dtype());
     if (!call.flag("retstep")) {
         return values;
     }

@@ -114,9 +114,9 @@ Value tile(const Call& call) {
     const Shape counts = to_shape(call["reps"]);
     const Array a = with_rank(call.array("A"), std::ssize(counts));
     Parts result = Parts::of(a);
-    int axis = a.rank();
-    for (auto count = counts.rbegin(); count != counts.rend(); ++count) {
-        result = repeated_along(result, --axis, *count, false);
+    int axis = a.rank() - static_cast<int>(counts.size());
+    for (const std::int64_t count : counts) {
+        result = repeated_along(result, axis++, count, false);
     }
     return result.array();
 }

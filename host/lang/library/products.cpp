@@ -125,7 +125,7 @@ Parts bilinear(const Array& left, const Array& right, const Product& product) {
     const auto times = [&](const Term& factor) {
         return a.map([&](const Term& part) { return product(part, factor); });
     };
-    const Parts first = times(b.re);
+    Parts first = times(b.re);
     if (!b.is_complex()) {
         return first;
     }

@@ -55,7 +55,7 @@ Value entry(const std::string& path) {
 // A ufunc has given its result the shape and type of `out` by now. For any other function NumPy
 // would compute in the type of `out`, so that must be the result's own.
 Value written_out(const Call& call, const Array& result) {
-    const Array out = out_array(call);
+    Array out = out_array(call);
     if (out.shape() != result.shape() || out.dtype() != result.dtype()) {
         refuse(call.function(), " gives ", Value(result).description(), ", but 'out' is ",
                Value(out).description(), "; write out[...] = ", call.function(), "(...)");

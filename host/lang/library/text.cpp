@@ -134,8 +134,10 @@ std::string percent_field(std::string_view& rest, const Value& value) {
 std::string brace_field(std::string_view field, const Values& arguments, std::size_t& next) {
     const std::size_t colon = std::min(field.find(':'), field.size());
     std::size_t position = next++;
-    const char* const end = std::from_chars(field.data(), field.data() + colon, position).ptr;
-    if (end != field.data() + colon || position >= arguments.size()) {
+    const std::string_view number = field.substr(0, colon);
+    const char* const end = number.data() + number.size();
+    if (std::from_chars(number.data(), number.data() + number.size(), position).ptr != end ||
+        position >= arguments.size()) {
         refuse("no argument matches the field {", field, "}; use an f-string");
     }
     return formatted(arguments[position], 0,

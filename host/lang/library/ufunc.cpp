@@ -90,7 +90,7 @@ void require_casts(const Ufunc& ufunc, const Operands& operands, DType dtype) {
 }
 
 Value finish_call(const Ufunc& ufunc, const Call& call, const Operands& operands) {
-    const Array result = ufunc.apply(operands, call.dtype()).array_or_scalar();
+    Array result = ufunc.apply(operands, call.dtype()).array_or_scalar();
     if (call.has("dtype") && result.dtype() != call.dtype()) {
         refuse(call.function(), " cannot give ", *call.dtype(), " here; convert with .astype");
     }
@@ -101,7 +101,7 @@ Value finish_call(const Ufunc& ufunc, const Call& call, const Operands& operands
         return result;
     }
     const Array out = out_array(call);
-    const Array fitted = fitted_to(out, result, call.function());
+    Array fitted = fitted_to(out, result, call.function());
     if (!call.given("where")) {
         return fitted;
     }

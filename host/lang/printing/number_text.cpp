@@ -23,7 +23,7 @@ std::string float_text(double value, DType type) {
 }
 
 std::string complex_text(std::complex<double> value, DType type) {
-    const std::string imaginary = float_text(value.imag(), type) + 'j';
+    std::string imaginary = float_text(value.imag(), type) + 'j';
     if (value.real() == 0 && !std::signbit(value.real())) {
         return imaginary;
     }

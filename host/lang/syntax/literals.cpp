@@ -45,9 +45,9 @@ std::optional<double> float_value(std::string_view digits) {
 std::optional<Number> integer_value(const Lexer& lexer, std::string_view token,
                                     std::string_view digits, int base) {
     std::uint64_t value = 0;
-    const char* const last = digits.data() + digits.size();
-    const auto [end, error] = std::from_chars(digits.data(), last, value, base);
-    if (digits.empty() || end != last) {
+    const auto [end, error] =
+        std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
+    if (digits.empty() || end != digits.data() + digits.size()) {
         return std::nullopt;
     }
     if (error == std::errc::result_out_of_range) {

@@ -47,7 +47,7 @@ public:
 
     // The last piece is always one without a value.
     void append_to(std::vector<Piece>& pieces, bool is_format = false) {
-        while (!rest_.empty() && !(is_format && rest_[0] == '}')) {
+        while (!rest_.empty() && (!is_format || rest_[0] != '}')) {
             if (!is_formatted_ || (rest_[0] != '{' && rest_[0] != '}')) {
                 take_string_character(lexer_, rest_, is_raw_, pieces.back().literal);
             } else if (!is_format && rest_.size() > 1 && rest_[1] == rest_[0]) {
@@ -89,12 +89,12 @@ private:
 
     void read_field(Piece& piece) {
         const Nesting nesting(reader_);
-        const char* const start = rest_.data();
+        const std::string_view field = rest_;
         piece.value = read_value();
         if (accept('=')) {
             while (accept(' ')) {
             }
-            piece.literal.append(start, rest_.data());
+            piece.literal += field.substr(0, field.size() - rest_.size());
             piece.conversion = rest_.starts_with(':') ? '\0' : 'r';
         }
         if (accept('!')) {
