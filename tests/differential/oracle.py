@@ -31,6 +31,7 @@ TARGETS = {
     "cpu": Target(),
     "cpu-unfused": Target(flags=("--no-fusion",)),
     "interpreter": Target({"plugin": "cpu", "options": {"engine": "interpreter"}}),
+    "lowerings": Target({"plugin": "cpu", "options": {"libraries": False}}),
     "opencl:cpu": Target("opencl:cpu"),
     "opencl:cpu-unfused": Target("opencl:cpu", ("--no-fusion",)),
     "opencl-as-gpu": Target({"plugin": "opencl", "options": {"schedules": "gpu"}}),

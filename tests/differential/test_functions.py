@@ -206,13 +206,14 @@ OF_EVERY_TYPE = """x.sum(0) x.prod(1) x.max(0) x.argmin(1) x.mean() x.var(0) x.a
     x.cumprod(0) np.sort(x) x@x.T np.pad(x,1) np.diff(x) np.triu(x) np.linalg.norm(x) np.fft.fft(x)
     np.convolve(x[0],x[1]) np.count_nonzero(x) np.nonzero(x)[1] np.cov(x)""".split()
 
-# PoCL takes half a second to compile each kernel, so it gets only what is lowered differently.
-LOWERED = """
-    np.sort(long[:100]), np.cumsum(long), big @ big.T
-    np.fft.rfft2(m), np.fft.irfft(z, 7), np.fft.fft(long[:17])
+# PoCL takes half a second to compile each kernel, so it gets one case of each library call.
+LIBRARY_CALLS = """
+    np.sort(long[:100]), np.cumsum(long), big @ big.T, np.fft.rfft2(m)
 """
 
-on_quick_devices = pytest.mark.on("cpu", "cpu-unfused", "interpreter", "cuda", "opencl:gpu")
+on_quick_devices = pytest.mark.on(
+    "cpu", "cpu-unfused", "interpreter", "lowerings", "cuda", "opencl:gpu"
+)
 
 
 @on_quick_devices
@@ -227,11 +228,11 @@ def test_reordered(topic, target):
     check(lines_of(REORDERED[topic]), reordered, target)
 
 
-@pytest.mark.on("cpu", "interpreter", "cuda", "opencl:gpu")
+@pytest.mark.on("cpu", "lowerings", "cuda", "opencl:gpu")
 def test_every_type(target):
     check([f"x = {t}_table; {case}" for t in DTYPES for case in OF_EVERY_TYPE], reordered, target)
 
 
 @pytest.mark.on("opencl:cpu")
-def test_lowerings(target):
-    check(lines_of(LOWERED), reordered, target)
+def test_library_calls(target):
+    check(lines_of(LIBRARY_CALLS), reordered, target)
