@@ -5,12 +5,11 @@
 #include <iomanip>
 #include <utility>
 
+#include "conformance/checks.hpp"
 #include "gantry/evaluate.h"
 
 namespace gantry::conformance {
 namespace {
-
-using Bytes = std::vector<std::byte>;
 
 constexpr std::int64_t guard_bytes = 256;
 // All ones is a NaN, so a stray read of a guard shows in the results.
@@ -66,13 +65,13 @@ public:
     std::vector<Bytes> run(const std::vector<Bytes>& start) {
         std::vector<BufferPtr> buffers(start.size());
         std::ranges::transform(start, buffers.begin(),
-                               [&](const Bytes& each) { return upload(each); });
+                               [&](const Bytes& each) { return upload(device_, each); });
         std::vector<gantry_scalar> scalars = guarded_.scalars;
         const std::int64_t steps = guarded_.kernel.repeats.value.i;
         std::vector<BufferPtr> current = buffers;
         for (std::int64_t done = launch(steps, current, scalars); done < steps;) {
             for (const auto& [from, to] : test_.carried) {
-                current[from] = upload(download(*buffers[to]));
+                current[from] = upload(device_, download(device_, *buffers[to]));
             }
             if (test_.steps_done_argument != GANTRY_NONE) {
                 scalars[test_.steps_done_argument].i = done;
@@ -81,7 +80,7 @@ public:
         }
         std::vector<Bytes> results(start.size());
         std::ranges::transform(buffers, results.begin(),
-                               [&](const auto& each) { return download(*each); });
+                               [&](const auto& each) { return download(device_, *each); });
         return results;
     }
 
@@ -90,19 +89,6 @@ private:
         gantry_program* program = nullptr;
         gantry_program_info info{.size = sizeof info};
     };
-
-    BufferPtr upload(const Bytes& bytes) {
-        BufferPtr buffer = device_.allocate(std::ssize(bytes));
-        call_plugin(device_.plugin().write, device_.handle(), buffer->handle, 0, bytes.data(),
-                    bytes.size());
-        return buffer;
-    }
-
-    Bytes download(const Buffer& buffer) {
-        Bytes bytes(buffer.bytes);
-        device_.read(buffer, 0, bytes);
-        return bytes;
-    }
 
     const Compiled& program_for(std::int64_t steps) {
         for (const auto& [asked, compiled] : programs_) {
@@ -130,7 +116,8 @@ private:
         std::vector<gantry_buffer*> handles(buffers.size());
         std::ranges::transform(buffers, handles.begin(), &Buffer::handle);
         const std::uint64_t workspace_bytes = compiled.info.workspace_bytes;
-        const BufferPtr workspace = upload(Bytes(workspace_bytes + guard_bytes, guard_pattern));
+        const BufferPtr workspace =
+            upload(device_, Bytes(workspace_bytes + guard_bytes, guard_pattern));
         if (workspace_bytes != 0) {
             handles.push_back(workspace->handle);
         }
@@ -242,22 +229,14 @@ Outcome compare(Device& subject, Device& reference, const NamedCase& named,
         start.push_back(with_guards(buffer.start, guarded.front_bytes));
     }
     const std::vector<Bytes> wanted = Runner(reference, test, guarded).run(start);
-    try {
+    return outcome_of([&] {
         Runner runner(subject, test, guarded);
         const std::vector<Bytes> got = runner.run(start);
         for (std::size_t at = 0; at < start.size(); ++at) {
             check_buffer(test.buffers[at], guarded.front_bytes, got[at], wanted[at], tolerance);
         }
-        if (runner.run(start) != got) {
-            return {Verdict::failed, "a second run gave other bits"};
-        }
-        return {};
-    } catch (const DeviceError& error) {
-        const bool is_unsupported = error.status() == GANTRY_UNSUPPORTED;
-        return {is_unsupported ? Verdict::unsupported : Verdict::failed, error.what()};
-    } catch (const Error& error) {
-        return {Verdict::failed, error.what()};
-    }
+        require(runner.run(start) == got, "a second run gave other bits");
+    });
 }
 
 }  // namespace gantry::conformance

@@ -257,7 +257,7 @@ void LoopNest::vector_loop(const std::vector<int>& streams, bool is_innermost, c
             masked_turns(position, end, body);
         }
     };
-    if (streams_.are_rolled(streams, axis)) {
+    if (streams_.are_rolled(axis)) {
         emitter_.loop(position, emitter_.park(emitter_.general(arguments_.field(end_offset, axis))),
                       segment);
     } else {

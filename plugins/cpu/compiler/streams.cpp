@@ -129,22 +129,24 @@ void Streams::move(Pointers& pointers, const std::vector<int>& used, int axis,
     }
 }
 
-bool Streams::are_rolled(const std::vector<int>& used, int axis) const {
-    return std::ranges::any_of(used,
-                               [&](int at) { return !is_zero(streams_[at].view->rolls[axis]); });
+bool Streams::are_rolled(int axis) const {
+    return std::ranges::any_of(
+        streams_, [&](const Stream& each) { return !is_zero(each.view->rolls[axis]); });
 }
 
 void Streams::begin_segment(Pointers& pointers, const std::vector<int>& used, int axis,
                             const x86::Gp& position, const x86::Gp& end) {
     x86::Compiler& cc = emitter_.cc;
-    for (const int at : used) {
+    for (int at = 0; at < std::ssize(streams_); ++at) {
         const Stream& stream = streams_[at];
         if (is_zero(stream.view->rolls[axis])) {
             continue;
         }
         const x86::Gp offset = rolled(position, *stream.view, axis);
         cc.sub(offset, position);
-        pointers[at] = emitter_.park(moved(pointers[at], offset, stream.strides[axis]));
+        if (std::ranges::count(used, at) != 0) {
+            pointers[at] = emitter_.park(moved(pointers[at], offset, stream.strides[axis]));
+        }
         const x86::Gp wrap = copy_of(arguments_.number(kernel_.extents[axis]));
         cc.sub(wrap, offset);
         cc.cmp(wrap, end);

@@ -38,10 +38,11 @@ public:
     void move(Pointers& pointers, const std::vector<int>& used, int axis, const x86::Gp& position,
               bool is_innermost);
     // Lowers `end` to the next place after `position` where a rolled view wraps round, and sets
-    // the pointers for the points up to there.
+    // the pointers for the points up to there. Unused views count too, so that every phase of a
+    // reduction takes the same turns and finds the same records.
     void begin_segment(Pointers& pointers, const std::vector<int>& used, int axis,
                        const x86::Gp& position, const x86::Gp& end);
-    [[nodiscard]] bool are_rolled(const std::vector<int>& used, int axis) const;
+    [[nodiscard]] bool are_rolled(int axis) const;
     // Brings as many as there is room for into registers.
     void promote(Pointers& pointers, const std::vector<int>& used);
 

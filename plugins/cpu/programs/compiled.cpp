@@ -1,6 +1,7 @@
 #include "programs/compiled.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "core/kernel_writer.hpp"
@@ -15,13 +16,15 @@ namespace {
 // Enough that threads which fall behind can be helped, and that uneven work evens out.
 constexpr std::int64_t tasks_per_thread = 32;
 constexpr double least_task_nanoseconds = 2e3;
+// A reduction keeps its first schedule, since another would round in another order.
+constexpr double assumed_reduction_launches = 50;
 
 class PlainProgram final : public Program {
 public:
     PlainProgram(const Compilation& compilation, Kernel kernel)
         : compiler_(compilation.compiler),
           kernel_(std::move(kernel)),
-          schedule_(choose_schedule(kernel_)),
+          schedule_(choose_schedule(kernel_, kernel_.sweeps > 0 ? assumed_reduction_launches : 1)),
           sums_(kernel_) {
         buffer_count = kernel_.buffers.size();
         prepare_for(kernel_.extents_at(nullptr), compilation.listing);
@@ -37,6 +40,7 @@ public:
         const double nanoseconds = schedule_.nanoseconds_per_point *
                                    static_cast<double>(count_points(extents, 0, kernel_.rank())) *
                                    static_cast<double>(std::max<std::int64_t>(steps, 1));
+        unroll_if_busy(nanoseconds);
         if (prepare_for(extents, nullptr)) {
             chunked_->run(launch.pool, frame, nanoseconds, sums_.empty());
         } else if (nanoseconds < ThreadPool::least_shared_nanoseconds) {
@@ -48,6 +52,19 @@ public:
     }
 
 private:
+    // A small kernel starts without a main loop, and gets one if it is launched often.
+    void unroll_if_busy(double nanoseconds) {
+        const bool was_idle = spent_nanoseconds_ <= least_unrolled_nanoseconds;
+        spent_nanoseconds_ += nanoseconds;
+        if (was_idle && spent_nanoseconds_ > least_unrolled_nanoseconds &&
+            !schedule_.has_main_loop && kernel_.sweeps == 0) {
+            schedule_ = choose_schedule(kernel_, HUGE_VAL);
+            if (schedule_.has_main_loop) {
+                whole_ = {};
+            }
+        }
+    }
+
     // Compiles what these extents need, and says whether they are reduced in chunks.
     bool prepare_for(const Extents& extents, std::string* listing) {
         const bool is_chunked =
@@ -96,6 +113,7 @@ private:
     Schedule schedule_;
     PrivateSums sums_;
     Routine whole_;
+    double spent_nanoseconds_ = 0;
     std::optional<ChunkedReduction> chunked_;
 };
 

@@ -13,8 +13,7 @@ constexpr int register_count = 16;
 constexpr int narrow_lanes = 8;
 constexpr int most_unrolled_instructions = 400;
 constexpr double nanoseconds_per_instruction = 0.12;
-// Below this time, a main loop would take longer to compile than it could save.
-constexpr double least_unrolled_nanoseconds = 300;
+
 // Each lane adds at most this many floats in a row, as a pairwise sum's leaves do.
 constexpr std::int64_t longest_running_sum = 128;
 constexpr std::int64_t longest_chunk = 1 << 16;

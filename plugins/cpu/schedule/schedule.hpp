@@ -31,6 +31,9 @@ struct Schedule {
     [[nodiscard]] std::vector<int> loop_order(int first, int last) const;
 };
 
+// For less work than this, a main loop would take longer to compile than it could save.
+constexpr double least_unrolled_nanoseconds = 1e5;
+
 // Chooses by the kernel's typical extents; any schedule is right for all extents. `runs` says
 // about how many times the code will pass over them.
 Schedule choose_schedule(const Kernel& kernel, double runs = 1);

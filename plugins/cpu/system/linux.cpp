@@ -32,8 +32,8 @@ std::string read_small_file(const std::string& path) {
 
 // The folders of this process's control group and of its ancestors, whose limits all apply.
 // `controller` is empty for version 2 of control groups.
-std::vector<std::string> control_groups(const std::string& controller) {
-    const std::string lines = read_small_file("/proc/self/cgroup");
+std::vector<std::string> control_groups(const std::string& root, const std::string& controller) {
+    const std::string lines = read_small_file(root + "/proc/self/cgroup");
     std::size_t start = lines.find(":" + controller + ":");
     if (start == std::string::npos && !controller.empty()) {
         start = lines.find(":" + controller + ",");
@@ -43,10 +43,10 @@ std::vector<std::string> control_groups(const std::string& controller) {
     }
     start = lines.find(':', start + 1) + 1;
     std::string group = lines.substr(start, lines.find('\n', start) - start);
-    const std::string root = "/sys/fs/cgroup/" + controller;
-    std::vector<std::string> folders{root};
+    const std::string top = root + "/sys/fs/cgroup/" + controller;
+    std::vector<std::string> folders{top};
     for (; group.size() > 1 && group[0] == '/'; group.resize(group.rfind('/'))) {
-        folders.push_back(root + group);
+        folders.push_back(top + group);
     }
     return folders;
 }
@@ -65,17 +65,17 @@ std::size_t mapped_bytes(std::size_t bytes) {
 
 }  // namespace
 
-int usable_processors() {
+int usable_processors(const std::string& root) {
     std::array<cpu_set_t, 8> mask{};
     std::int64_t count = sched_getaffinity(0, sizeof mask, mask.data()) == 0
                              ? CPU_COUNT_S(sizeof mask, mask.data())
                              : sysconf(_SC_NPROCESSORS_ONLN);
-    for (const std::string& folder : control_groups("")) {
+    for (const std::string& folder : control_groups(root, "")) {
         const std::string quota = read_small_file(folder + "/cpu.max");
         const char* period = quota.c_str() + (quota.find(' ') + 1);
         count = lowered(count, quota, std::strtoll(period, nullptr, 10));
     }
-    for (const std::string& folder : control_groups("cpu")) {
+    for (const std::string& folder : control_groups(root, "cpu")) {
         const std::string period = read_small_file(folder + "/cpu.cfs_period_us");
         count = lowered(count, read_small_file(folder + "/cpu.cfs_quota_us"),
                         std::strtoll(period.c_str(), nullptr, 10));
@@ -83,12 +83,12 @@ int usable_processors() {
     return static_cast<int>(std::max<std::int64_t>(count, 1));
 }
 
-std::uint64_t usable_memory_bytes() {
+std::uint64_t usable_memory_bytes(const std::string& root) {
     std::int64_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    for (const std::string& folder : control_groups("")) {
+    for (const std::string& folder : control_groups(root, "")) {
         bytes = lowered(bytes, read_small_file(folder + "/memory.max"));
     }
-    for (const std::string& folder : control_groups("memory")) {
+    for (const std::string& folder : control_groups(root, "memory")) {
         bytes = lowered(bytes, read_small_file(folder + "/memory.limit_in_bytes"));
     }
     return bytes;

@@ -4,12 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
 
 namespace gantry::cpu {
 
-// Both honour the limits of the process: its affinity mask and its container.
-int usable_processors();
-std::uint64_t usable_memory_bytes();
+// Both honour the limits of the process: its affinity mask and its container. Linux keeps
+// a container's limits in files, which are looked for under `root`.
+int usable_processors(const std::string& root = {});
+std::uint64_t usable_memory_bytes(const std::string& root = {});
 
 struct MemoryRelease {
     std::size_t bytes = 0;

@@ -7,7 +7,7 @@
 
 namespace gantry::cpu {
 
-int usable_processors() {
+int usable_processors(const std::string& /*root*/) {
     DWORD_PTR process = 0;
     DWORD_PTR system = 0;
     // The masks are zero for a process that spans several groups of 64 processors.
@@ -17,7 +17,7 @@ int usable_processors() {
     return static_cast<int>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS));
 }
 
-std::uint64_t usable_memory_bytes() {
+std::uint64_t usable_memory_bytes(const std::string& /*root*/) {
     MEMORYSTATUSEX status{sizeof status};
     GlobalMemoryStatusEx(&status);
     return status.ullTotalPhys;
