@@ -174,7 +174,8 @@ class Writer:
         if self.value_of(expression).dtype.kind == "f":
             expression = f"np.clip({expression}, -3, 3)"
             if dtype.kind in "ub":
-                expression = f"abs({expression})"
+                # What NumPy makes of NaN or a negative number here depends on the processor.
+                expression = f"np.fmax({expression}, 0)"
         return expression if dtype.kind == "f" else f"{expression}.astype(np.{dtype})"
 
     # Statements, each as a list of lines
@@ -278,6 +279,7 @@ class Writer:
     def swap(self):
         name, array = self.any_array()
         alike = [n for n in self.names() if self.variables[n].shape == array.shape and n != name]
+        alike = [n for n in alike if self.variables[n].dtype == array.dtype]
         names = [name, *self.random.sample(alike, min(len(alike), self.pick(1, 1, 2)))]
         return [f"{', '.join(names)} = {', '.join(names[1:] + names[:1])}"]
 
