@@ -13,8 +13,14 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 if(MSVC)
-    add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:/W4;/utf-8;/fp:precise>")
+    add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:/W4;/utf-8;/fp:precise;/bigobj;/Zc:preprocessor>")
+    add_compile_definitions(_CRT_SECURE_NO_WARNINGS NOMINMAX)
 else()
+    # Intel's compiler would otherwise reorder arithmetic, and need its own libraries at run time.
+    if(CMAKE_CXX_COMPILER_ID STREQUAL IntelLLVM)
+        add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fp-model=precise>")
+        add_link_options(-static-intel)
+    endif()
     # Contraction into fused multiply-adds would change results from one machine to the next.
     add_compile_options(
         "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-ffp-contract=off>")

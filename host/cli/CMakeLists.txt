@@ -6,6 +6,9 @@ add_executable(gantry::cli ALIAS gantry_cli)
 set_target_properties(gantry_cli PROPERTIES OUTPUT_NAME gantry EXPORT_NAME cli)
 target_link_libraries(gantry_cli PRIVATE gantry_api gantry_authoring deps::cli11 deps::fmt)
 gantry_link_own_runtime(gantry_cli)
+if(WIN32)
+    target_sources(gantry_cli PRIVATE $<IF:$<BOOL:${MSVC}>,gantry.manifest,gantry.rc>)
+endif()
 # Parsing flags takes no time, but optimising CLI11 does.
 set_source_files_properties(command_line.cpp PROPERTIES
     COMPILE_OPTIONS $<$<NOT:$<BOOL:${MSVC}>>:-O1>)
