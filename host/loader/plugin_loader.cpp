@@ -19,7 +19,7 @@ auto about(const fs::path& file, const Body& body) {
     }
 }
 
-// Empty if the library will not say and need not.
+// Empty if the library will not say, as Windows' cudart 13 will not without a driver.
 std::string ask_version(const VersionQuery& query, const void* function) {
     void* const address = const_cast<void*>(function);
     int major = 0;
@@ -37,14 +37,14 @@ std::string ask_version(const VersionQuery& query, const void* function) {
         major = packed / query.major_step;
         minor = packed % query.major_step / query.minor_step;
     }
-    if (query.major && status != 0) {
-        fail(Fault::device_unfit, "answers ", query.function, " with error ", status);
+    if (status != 0) {
+        return {};
     }
     if (query.major && major != *query.major) {
         fail(Fault::device_unfit, "is version ", major, '.', minor, ", and the plugin needs ",
              *query.major, ".x");
     }
-    return status == 0 ? text(major, '.', minor) : std::string();
+    return text(major, '.', minor);
 }
 
 void require_usable(const LibraryFinding& finding) {

@@ -4,7 +4,7 @@ from devices.faking import Workshop
 
 @pytest.fixture
 def shop(gantry):
-    """A workshop in which the built-in GPU plugins are off, since starting them takes time."""
+    """A workshop in which the built-in GPU plugins are off."""
     shop = Workshop(gantry)
-    shop.configure(plugins={"cuda": {"enabled": False}, "opencl": {"enabled": False}})
+    shop.configure(plugins={"cuda": {"enabled": False}})
     return shop

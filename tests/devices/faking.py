@@ -125,6 +125,8 @@ class Workshop:
         )
 
     def configure(self, **keys):
+        # Starting OpenCL takes time, so only the tests that name it get it.
+        keys["plugins"] = {"opencl": {"enabled": False}} | keys.get("plugins", {})
         (self.folder / "machine.json").write_text(json.dumps(keys))
         self.gantry.env["GANTRY_CONFIG"] = native(self.folder / "machine.json")
 

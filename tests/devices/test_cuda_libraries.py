@@ -90,7 +90,7 @@ def installed(shop, version, folder):
 
 @pytest.fixture
 def shop(shop):
-    shop.configure(plugins={"opencl": {"enabled": False}})
+    shop.configure()
     return shop
 
 
@@ -102,18 +102,22 @@ def on_path(shop, *folders):
     return library_path(*(shop.folder / folder for folder in folders))
 
 
-@pytest.mark.parametrize("version", ["13.0"] if WINDOWS else ["13.0", "13.2"])
+@pytest.mark.parametrize("version", ["13.0", "13.2"])
 def test_the_real_cudart_is_bound_and_proved(shop, version):
     file = installed(shop, version, "toolkit")
-    library = cudart_in(shop, on_path(shop, "toolkit"))
-    assert (library["path"], library["version"]) == (native(file), version)
+    entry = shop.doctor("cuda", on_path(shop, "toolkit"))
+    library = library_of(entry, "cudart")
+    assert entry["status"] != "rejected"
+    assert library["path"] == native(file)
+    # Windows' cudart 13 tells its version only when there is a driver.
+    assert library["version"] == (None if WINDOWS else version)
 
 
 @pytest.mark.parametrize("order", [("12", "13"), ("13", "12")])
 def test_cuda_12_and_13_side_by_side(shop, order):
     old, new = installed(shop, "12.9", "12"), installed(shop, "13.0", "13")
     library = cudart_in(shop, on_path(shop, *order))
-    assert (library["path"], library["version"]) == (native(new), "13.0")
+    assert library["path"] == native(new)
     assert verdict_on(library, new).startswith("chosen")
     assert "another version" in verdict_on(library, old)
 
@@ -238,15 +242,17 @@ def test_a_driver_of_an_older_minor_version_will_do(shop):
 @pytest.fixture
 def toolkit(shop):
     """The machine's own libraries, linked from a folder in which the system would not look."""
+    if WINDOWS:
+        pytest.skip("needs a whole CUDA 13 toolkit")
     libraries = shop.doctor("cuda")["libraries"]
     folder = shop.folder / "toolkit"
     folder.mkdir()
     for library in libraries:
         if library["name"] not in ("driver", "cudart"):
-            if WINDOWS or not library["path"]:
+            if not library["path"]:
                 pytest.skip("needs a whole CUDA 13 toolkit")
             (folder / Path(library["path"]).name).symlink_to(library["path"])
-    shop.configure(plugins={"cuda": {"library_dirs": ["toolkit"]}, "opencl": {"enabled": False}})
+    shop.configure(plugins={"cuda": {"library_dirs": ["toolkit"]}})
     return folder
 
 

@@ -68,7 +68,7 @@ def on_path(*fakes):
 
 
 def pin(shop, *folders):
-    shop.configure(plugins={"fake": {"library_dirs": list(folders)}, "opencl": {"enabled": False}})
+    shop.configure(plugins={"fake": {"library_dirs": list(folders)}})
 
 
 @pytest.fixture

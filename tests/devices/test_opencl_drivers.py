@@ -26,7 +26,7 @@ class Vendors:
         self.shop = shop
         self.folder = shop.folder / "vendors"
         self.folder.mkdir()
-        shop.configure(plugins={"cuda": {"enabled": False}})
+        shop.configure(plugins={"cuda": {"enabled": False}, "opencl": {}})
         shop.gantry.env["OCL_ICD_VENDORS"] = str(self.folder)
 
     def register(self, name, library):

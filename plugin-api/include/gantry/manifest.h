@@ -22,7 +22,7 @@
  *     "version"   {"function", "form", "steps", "major"}. The function returns 0 on success. Its
  *                 form is "packed", int f(int*), where "steps" is what one major and one minor
  *                 count for (default [1000, 10]); "pair", int f(int* major, int* minor); or
- *                 "value", size_t f(void), packed too. The answer must have this "major".
+ *                 "value", size_t f(void), packed too. Any answer must have this "major".
  *     "toolkit"   true: all such libraries come from one installation.
  *     "optional"  true: an installation without it is still complete, and what needs it is loaded
  *                 all the same.

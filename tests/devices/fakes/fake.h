@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #ifdef _WIN32
-#include <windows.h>
+/* Including windows.h would take most of the time to build a fake. */
+void Sleep(unsigned long milliseconds);
+void* LoadLibraryA(const char* file);
 #define EXPORT __declspec(dllexport)
 #define IMPORT __declspec(dllimport)
 #define PAUSE() Sleep(1000)
