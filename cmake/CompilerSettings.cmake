@@ -18,7 +18,7 @@ if(MSVC)
 else()
     # Intel's compiler would otherwise reorder arithmetic, and need its own libraries at run time.
     if(CMAKE_CXX_COMPILER_ID STREQUAL IntelLLVM)
-        add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fp-model=precise>")
+        add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fp-model=precise;-Wno-overriding-option>")
         add_link_options(-static-intel)
     endif()
     # Contraction into fused multiply-adds would change results from one machine to the next.

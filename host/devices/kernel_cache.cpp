@@ -12,6 +12,7 @@
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "loader/names.hpp"
+#include "loader/os.hpp"
 
 namespace gantry {
 namespace fs = std::filesystem;
@@ -46,15 +47,13 @@ struct Entry {
 // Includes what a writer that was killed left behind.
 std::vector<Entry> entries_in(const fs::path& shard) {
     std::vector<Entry> entries;
-    std::error_code error;
-    for (fs::directory_iterator file(shard, error), end; !error && file != end;
-         file.increment(error)) {
-        const std::string name = to_utf8(file->path().filename());
+    for (const fs::path& file : os::names_in(shard)) {
+        const std::string name = to_utf8(file);
         if (name.find_first_not_of(shard_names) == digest_size && name_matches("*.kernel*", name)) {
             std::error_code gone;
-            Entry entry{file->path(), file->file_size(gone), {}};
+            Entry entry{shard / file, fs::file_size(shard / file, gone), {}};
             if (!gone) {
-                entry.used = file->last_write_time(gone);
+                entry.used = fs::last_write_time(entry.path, gone);
                 entries.push_back(std::move(entry));
             }
         }

@@ -74,10 +74,9 @@ std::vector<fs::path> expand(const fs::path& folder, const fs::path& pattern) {
                 deeper.push_back(parent / part);
                 continue;
             }
-            for (fs::directory_iterator entry(parent, error), end; !error && entry != end;
-                 entry.increment(error)) {
-                if (name_matches(wanted, to_utf8(entry->path().filename()))) {
-                    deeper.push_back(entry->path());
+            for (const fs::path& name : os::names_in(parent)) {
+                if (name_matches(wanted, to_utf8(name))) {
+                    deeper.push_back(parent / name);
                 }
             }
         }

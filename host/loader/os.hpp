@@ -34,6 +34,9 @@ std::string site_packages_pattern();
 Path user_config_folder();
 Path user_cache_folder();
 
+// The names in a folder; none if it cannot be read.
+std::vector<Path> names_in(const Path& folder);
+
 // A file's bytes, read as they are touched.
 struct Mapping {
     std::string_view bytes;

@@ -81,6 +81,16 @@ std::string site_packages_pattern() { return "lib/python3*/site-packages"; }
 Path user_config_folder() { return user_folder("XDG_CONFIG_HOME", ".config"); }
 Path user_cache_folder() { return user_folder("XDG_CACHE_HOME", ".cache"); }
 
+std::vector<Path> names_in(const Path& folder) {
+    std::vector<Path> names;
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+        names.push_back(entry->path().filename());
+    }
+    return names;
+}
+
 Mapping map_file(const Path& file) {
     const std::size_t size = std::filesystem::file_size(file);
     if (size == 0) {

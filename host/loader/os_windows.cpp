@@ -51,6 +51,23 @@ std::string site_packages_pattern() { return "Lib/site-packages"; }
 Path user_config_folder() { return user_folder("APPDATA"); }
 Path user_cache_folder() { return user_folder("LOCALAPPDATA"); }
 
+// MinGW's directory_iterator fails on a path of more than 260 characters.
+std::vector<Path> names_in(const Path& folder) {
+    std::vector<Path> names;
+    WIN32_FIND_DATAW entry{};
+    const HANDLE search = FindFirstFileW((folder / "*").c_str(), &entry);
+    if (search == INVALID_HANDLE_VALUE) {
+        return names;
+    }
+    const std::unique_ptr<void, decltype(&FindClose)> closer(search, FindClose);
+    do {
+        if (const Path name = entry.cFileName; name != "." && name != "..") {
+            names.push_back(name);
+        }
+    } while (FindNextFileW(search, &entry) != 0);
+    return names;
+}
+
 Mapping map_file(const Path& file) {
     using Handle = std::unique_ptr<void, decltype(&CloseHandle)>;
     const HANDLE opened =

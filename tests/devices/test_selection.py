@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from devices.faking import device, native, reasons
+from devices.faking import WINDOWS, device, native, reasons
 
 DISCRETE = "GANTRY_FEATURE_FLOAT64 | GANTRY_FEATURE_EXACT_MATH | GANTRY_FEATURE_DISCRETE"
 UUID = "0a1b2c3d-0000-1111-2222-333344445555"
@@ -107,6 +107,7 @@ def test_a_bad_configuration_names_its_place(gantry, content, complaint):
     assert complaint in gantry("devices", "--config", "bad.json", code=2).stderr
 
 
+@pytest.mark.skipif(WINDOWS, reason="Wine sets APPDATA itself")
 def test_the_configuration_in_the_users_folder(shop, gantry):
     folder = gantry.folder / "config" / "gantry"
     folder.mkdir(parents=True)
