@@ -92,8 +92,8 @@ public:
         if (const std::size_t zero = text_.find('\0'); zero != std::string_view::npos) {
             gantry::refuse(document_->place(zero), ": a zero byte is not JSON; save it as UTF-8");
         }
-        nlohmann::json::sax_parse(TrackedIterator{text_.data(), &reached_},
-                                  TrackedIterator{text_.data() + text_.size(), &reached_}, this,
+        nlohmann::json::sax_parse(TrackedIterator{std::to_address(text_.begin()), &reached_},
+                                  TrackedIterator{std::to_address(text_.end()), &reached_}, this,
                                   nlohmann::json::input_format_t::json, /*strict=*/true,
                                   /*ignore_comments=*/true);
         return std::move(root_);

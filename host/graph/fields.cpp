@@ -78,7 +78,7 @@ public:
 private:
     bool must_rewrite(const NodePtr& node) override { return changing_.contains(node); }
     bool may_copy(const NodePtr& /*node*/) override { return true; }
-    const NodePtr& definition_of(const NodePtr& node) override {
+    NodePtr definition_of(const NodePtr& node) override {
         const auto found = definitions.find(node);
         return found != definitions.end() ? found->second : node;
     }

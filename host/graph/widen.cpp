@@ -81,7 +81,7 @@ std::int64_t signed_distance(std::int64_t distance, std::int64_t extent) {
 }
 
 NodePtr Widener::widen(const NodePtr& link, const Region& region) {
-    const NodePtr& node = definition_of(resolved(link));
+    const NodePtr node = definition_of(resolved(link));
     for (const auto& [known_region, result] : known_[node]) {
         if (known_region == region) {
             return result;

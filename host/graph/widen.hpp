@@ -32,7 +32,7 @@ public:
 
     // A node that broadcasts to the field, and in the region has those elements of `node`.
     // Null if there is none.
-    NodePtr widen(const NodePtr& node, const Region& region);
+    NodePtr widen(const NodePtr& link, const Region& region);
     [[nodiscard]] Region whole() const { return {Shape(field_.rank()), field_}; }
 
 protected:
@@ -41,7 +41,7 @@ protected:
     // Whether one of those that is no slice of a field may be copied into one.
     virtual bool may_copy(const NodePtr& node) = 0;
     // What to rewrite in the node's place.
-    virtual const NodePtr& definition_of(const NodePtr& node) { return node; }
+    virtual NodePtr definition_of(const NodePtr& node) { return node; }
     virtual void note_shifted(const NodePtr& /*node*/) {}
 
 private:

@@ -16,8 +16,6 @@ namespace {
 constexpr std::int64_t most_weight = 800;
 constexpr std::int64_t weight_of_a_reduction = 24;
 constexpr int most_siblings_tried = 4;
-// A node that takes this much work is worth sharing across a short axis.
-constexpr int worth_sharing = 4;
 // A scalar is computed by every thread, rather than by a kernel of its own, up to this cost.
 constexpr int most_scalar_cost = 64;
 
@@ -199,9 +197,10 @@ private:
         Axes choosing = 0;
         if (node.kind == Kind::stack) {
             const auto axes = axes_that_choose(node, use.access);
-            if (!axes || !space.unroll(choosing = *axes)) {
+            if (!axes || !space.unroll(*axes)) {
                 return false;
             }
+            choosing = *axes;
         } else if (is_long_reduction(node)) {
             if (!space.host(node, use.access.axes()) || (use.in_sweep && !space.allows_sweeps())) {
                 return false;
@@ -250,22 +249,6 @@ private:
         }
     }
 
-    // Reshapes a kernel so that a value that is broadcast in it is computed only once.
-    void share_across_broadcast(const Node& node, const Use& use, const graph::Recipe& recipe,
-                                Space& space) const {
-        const Axes axes = use.access.axes();
-        const Axes repeated = space.grid() & ~axes & ~space.unrolled;
-        Space changed = space;
-        if (const Node* reduction = space.inner == 0 ? reduction_behind(node) : nullptr;
-            reduction != nullptr && changed.host(*reduction, axes) &&
-            changed.extents == space.extents) {
-            space = changed;
-        } else if (changed = space;
-                   recipe.cost >= worth_sharing && axes != 0 && changed.unroll(repeated)) {
-            space = changed;
-        }
-    }
-
     bool is_worth_inlining(const NodePtr& node, const std::vector<Use>& uses,
                            Expansion& expansion) {
         const auto evaluations = [&] {
@@ -284,7 +267,8 @@ private:
         graph::Recipe recipe = graph::recipe_of(node);
         recipe.cost = std::max(recipe.cost, graph::own_cost(*node));
         for (const Use& use : uses) {
-            share_across_broadcast(*node, use, recipe, space_in(expansion, use.group));
+            share_across_broadcast(*node, use.access.axes(), recipe,
+                                   space_in(expansion, use.group));
         }
         return (node->size == 1 && recipe.cost <= most_scalar_cost) ||
                recomputing_pays(*node, recipe, evaluations(), std::ssize(expansion.spaces));

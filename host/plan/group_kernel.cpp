@@ -1,6 +1,7 @@
 #include "plan/group_kernel.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "plan/emitter.hpp"
 
@@ -69,12 +70,11 @@ BuiltKernel emit_group(const Fusion& fusion, int group, const Slots& slots,
     const Space& space = fusion.groups[group].space;
     GroupEmitter emitter(fusion, group, slots, arguments);
     // Stores were added last first.
-    const auto& stores = fusion.groups[group].stores;
-    for (auto store = stores.rbegin(); store != stores.rend(); ++store) {
-        Access access = store->access;
+    for (const Group::Store& store : std::views::reverse(fusion.groups[group].stores)) {
+        Access access = store.access;
         access.extend_to(space.extents);
         for (const Access& fixed : access.unrolled(space.unrolled & access.axes())) {
-            emitter.store(*store->node, fixed);
+            emitter.store(*store.node, fixed);
         }
     }
     return emitter.builder().finish();

@@ -13,6 +13,9 @@ constexpr double cost_of_a_launch = 20000;
 constexpr std::int64_t vast_size = 1 << 22;
 constexpr std::int64_t most_passes_over_vast = 4;
 
+// A node that takes this much work is worth sharing across a short axis.
+constexpr int worth_sharing = 4;
+
 constexpr std::size_t most_searched_nodes = 64;
 
 // The first node below `roots` that `is_it`, looking below those that `descend`.
@@ -30,6 +33,17 @@ const Node* search(std::vector<const Node*> found, const Test& is_it, const Desc
         }
     }
     return nullptr;
+}
+
+// A long reduction whose results this node merely transforms, as a mean does a sum; or null.
+const Node* reduction_behind(const Node& node) {
+    return search(
+        {&node},
+        [&](const Node& below) {
+            return below.kind == Kind::reduce && !graph::is_short_reduction(below) &&
+                   below.size == node.size;
+        },
+        [&](const Node& above) { return above.size == node.size && graph::is_pointwise(above); });
 }
 
 }  // namespace
@@ -50,14 +64,16 @@ bool recomputing_pays(const Node& node, const graph::Recipe& recipe, std::int64_
     return recomputing <= (2 * size * cost_of_moving_an_element) + launch;
 }
 
-const Node* reduction_behind(const Node& node) {
-    return search(
-        {&node},
-        [&](const Node& below) {
-            return below.kind == Kind::reduce && !graph::is_short_reduction(below) &&
-                   below.size == node.size;
-        },
-        [&](const Node& above) { return above.size == node.size && graph::is_pointwise(above); });
+void share_across_broadcast(const Node& node, Axes axes, const graph::Recipe& recipe,
+                            Space& space) {
+    const Node* reduction = space.inner == 0 ? reduction_behind(node) : nullptr;
+    if (Space rows = space;
+        reduction != nullptr && rows.host(*reduction, axes) && rows.extents == space.extents) {
+        space = rows;
+    } else if (Space unrolled = space;
+               recipe.cost >= worth_sharing && axes != 0 && unrolled.unroll(space.grid() & ~axes)) {
+        space = unrolled;
+    }
 }
 
 bool seems_to_overlap_itself(const Node& write) {

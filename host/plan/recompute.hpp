@@ -11,8 +11,9 @@ namespace gantry::plan {
 bool recomputing_pays(const Node& node, const graph::Recipe& recipe, std::int64_t evaluations,
                       std::int64_t kernels);
 
-// A long reduction whose results this node merely transforms, as a mean does a sum; or null.
-const Node* reduction_behind(const Node& node);
+// Reshapes a kernel, if it can, so that a node that varies only along `axes` is computed once for
+// all the points that share it.
+void share_across_broadcast(const Node& node, Axes axes, const graph::Recipe& recipe, Space& space);
 
 // Whether an update or a scatter seems to read elements of its base that it also writes elsewhere.
 bool seems_to_overlap_itself(const Node& write);

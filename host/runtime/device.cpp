@@ -58,8 +58,8 @@ BufferPtr Device::allocate(std::int64_t bytes) {
     std::int64_t capacity = std::min(size_class(bytes), largest);
     gantry_buffer* handle = nullptr;
     // The latest one returned is the likeliest to be in a cache.
-    if (auto idle = pool_.upper_bound(capacity);
-        idle != pool_.begin() && (--idle)->first == capacity) {
+    if (const auto [first, last] = pool_.equal_range(capacity); first != last) {
+        const auto idle = std::prev(last);
         handle = idle->second;
         pooled_bytes_ -= capacity;
         pool_.erase(idle);

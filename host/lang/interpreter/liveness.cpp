@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <utility>
 
 #include "lang/interpreter/visit.hpp"
@@ -59,8 +60,8 @@ public:
 
     // Gives the names that are live as the block starts. `held` may have values then.
     NameSet block(const tree::Block& block, NameSet live, const NameSet& held) {
-        for (auto statement = block.rbegin(); statement != block.rend(); ++statement) {
-            step_back(*statement, live);
+        for (const tree::Statement& statement : std::views::reverse(block)) {
+            step_back(statement, live);
         }
         if (recording_) {
             result_.dead_on_entry[&block] = dead(held, live);

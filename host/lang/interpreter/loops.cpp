@@ -139,7 +139,7 @@ auto Interpreter::run_for(const tree::For& loop, const tree::Statement& whole) -
     begin_iteration(items);
     const bool uses_items = liveness_.loops.at(&whole).uses_items;
     const bool may_fold =
-        session_.fuses() && !(uses_items && items.items() != nullptr) &&
+        session_.fuses() && (!uses_items || items.items() == nullptr) &&
         length_of(items) >= (uses_items ? fewest_folded_steps_using_items : fewest_folded_steps);
 
     std::int64_t done = 0;

@@ -32,7 +32,7 @@ Number element_as_number(DType type, gantry_scalar element) {
     return type == DType::uint64 && element.i < 0 ? Number(element.u) : Number(element.i);
 }
 
-const Scalar& storable(const Scalar& number, DType dtype) {
+Scalar storable(const Scalar& number, DType dtype) {
     if (number.kind() == NumberKind::complex && !is_complex(dtype)) {
         refuse("a complex number cannot be stored as ", dtype,
                "; take its .real, or make the array complex");

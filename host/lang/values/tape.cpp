@@ -104,11 +104,10 @@ Tape::Replay Tape::replay(const std::vector<const Scalar*>& outputs, std::int64_
         sources.push_back(entry_for(*output));
         result.outputs.push_back(output->number_);
     }
-    std::vector<Number> values;
-    for (const Entry& entry : entries_) {
-        values.push_back(entry.traced);
-    }
+    std::vector<Number> values(entries_.size());
+    std::ranges::transform(entries_, values.begin(), &Entry::traced);
     std::vector<gantry_scalar> converted;
+    converted.reserve(arguments_.size());
     for (const Argument& argument : arguments_) {
         converted.push_back(argument.node->value);
     }

@@ -61,6 +61,7 @@ std::int64_t Range::length() const {
     return static_cast<std::int64_t>(count);
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): overrides take the arguments over.
 Value Object::call(Arguments /*arguments*/) { refuse(description(), " cannot be called"); }
 
 Value Object::attribute(const std::string& name) {
