@@ -86,7 +86,7 @@ void broad_stencil(Case& test) {
 
 TEST_CASE("random kernels give the interpreter's bits") {
     const std::vector<std::string> declined =
-        check_cases(*open_cpu({{"threads", "3"}}), random_kernels(0, 400 * effort()));
+        check_cases(*open_cpu({{"threads", "16"}}), random_kernels(0, 400 * effort()));
     CHECK(std::ssize(declined) <= 4 * effort());
 }
 
@@ -103,7 +103,7 @@ TEST_CASE("functions are within 4 ulp over the whole range") {
 
 TEST_CASE("results do not depend on the number of threads") {
     const auto one = open_cpu({{"threads", "1"}});
-    const auto many = open_cpu({{"threads", "7"}});
+    const auto many = open_cpu({{"threads", "16"}});
     for (const NamedCase& named : cases_named({"reductions/", "stencils/"})) {
         check_same_bits(*many, *one, named);
     }

@@ -276,8 +276,11 @@ private:
             const Rows from = rows_of(field, program_.blocking.steps);
             const Rows to = whole(field, *step_.fields[field].target);
             in_pieces(box, [&](const OuterPoint& position, OuterPoint& run) {
-                if (from.pitch != to.pitch || from.extents[1] != to.extents[1]) {
-                    run = {1, from.pitch == to.pitch ? run[1] : 1};
+                // Only rows that follow one another on both sides are copied together.
+                if (from.pitch != to.pitch) {
+                    run = {1, 1};
+                } else if (run[1] != to.extents[1] || run[1] != from.extents[1]) {
+                    run[0] = 1;
                 }
                 const std::byte* const source = from.find(position, run);
                 std::byte* const target = to.find(position, run);

@@ -87,12 +87,14 @@ Exponential split_exponential(const Vec& x, int bias) {
 
 // 2^n is applied in two halves, so that the result overflows and underflows as it should.
 Vec exponential(const Vec& x) {
-    const Vec limited = at_least(at_most(x, x.wide ? 710 : 89), x.wide ? -746 : -104);
+    const double vanishing = x.wide ? -746 : -104;
+    const Vec limited = at_least(at_most(x, x.wide ? 710 : 89), vanishing);
     const auto [biased, excess] = split_exponential(limited, 2 * exponent_bias(x));
     const Vec half = as_integer(biased) >> 1;
     const Vec first = (half << fraction_bits(x)).as(x.type);
     const Vec second = ((as_integer(biased) - half) << fraction_bits(x)).as(x.type);
-    return fused(excess, first, first) * second;
+    // Some processors take very long over a product that underflows, but not over one with zero.
+    return fused(excess, first, first) * (second & (like(x, vanishing) < limited));
 }
 
 // e / (e + 2), where e = exp(2 |x|) - 1.
