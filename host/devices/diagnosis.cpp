@@ -111,7 +111,9 @@ private:
             hidden ? Survey{.reason = text("not loaded, since ", to_utf8(serving->file()),
                                            " has the same name and comes first")}
                    : plugin.survey();
-        if (!hidden && survey.status != Survey::Status::ok) {
+        const auto& settings = registry_.config().plugins;
+        const bool wanted = !settings.contains(manifest.name) || settings.at(manifest.name).enabled;
+        if (wanted && !hidden && survey.status != Survey::Status::ok) {
             // These reasons end with their own cures.
             add_problem(manifest.name, survey.reason, {});
         }

@@ -147,7 +147,8 @@ std::vector<Platform> loader_platforms_of(const gantry_host& host,
     for (std::size_t i = 0; i < libraries.size(); ++i) {
         std::ofstream(fs::path(name) / (std::to_string(i) + ".icd")) << libraries[i] << '\n';
     }
-    const Override folder(vendors_variable, name);
+    // The loader in NVIDIA's toolkit joins folder and file name with no slash of its own.
+    const Override folder(vendors_variable, name + '/');
     const Override files(files_variable, "");
     return loader_platforms(host);
 }

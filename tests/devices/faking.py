@@ -87,6 +87,7 @@ class Workshop:
         self.plugins = self.folder / "plugins"
         self.count = 0
         gantry.env["GANTRY_PLUGIN_PATH"] = native(self.plugins)
+        gantry.env.pop("OCL_ICD_FILENAMES", None)
         for name in ("CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "VIRTUAL_ENV", "LD_LIBRARY_PATH"):
             gantry.env.pop(name, None)
 

@@ -58,6 +58,7 @@ def test_a_disabled_plugin_is_never_loaded(shop):
     plugin = shop.plugin()
     shop.configure(plugins={"fake": {"enabled": False}})
     assert "disabled in" in shop.run("fake", code=3).stderr
+    assert "disabled" not in str(shop.gantry("doctor", "--json").json["problems"])
     assert plugin.loads == 0
 
 
