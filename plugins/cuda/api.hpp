@@ -45,7 +45,7 @@ struct Driver {
     GANTRY_IMPORT(cuModuleGetFunction);
     GANTRY_IMPORT(cuFuncGetAttribute);
     GANTRY_IMPORT(cuFuncSetAttribute);
-    GANTRY_IMPORT(cuLaunchKernel);
+    GANTRY_IMPORT(cuLaunchKernelEx);
 };
 
 }  // namespace gantry::cuda

@@ -56,8 +56,8 @@ Module load(const Device& device, const Binary& binary) {
 class Function final : public backend::Function {
 public:
     Function(const Device& device, Module module, const std::string& symbol,
-             std::int64_t shared_bytes)
-        : device_(device), module_(std::move(module)), shared_bytes_(shared_bytes) {
+             std::int64_t shared_bytes, bool waits = false)
+        : device_(device), module_(std::move(module)), shared_bytes_(shared_bytes), waits_(waits) {
         const Driver& driver = device.driver;
         check(driver.cuModuleGetFunction(&function_, module_.get(), symbol.c_str()),
               "load a kernel");
@@ -84,9 +84,14 @@ public:
         for (const backend::Argument& argument : arguments) {
             values_.push_back(const_cast<void*>(argument.value));
         }
-        check(device_.driver.cuLaunchKernel(function_, blocks[0], blocks[1], blocks[2], threads[0],
-                                            threads[1], threads[2], shared_bytes_, device_.stream(),
-                                            values_.data(), nullptr),
+        CUlaunchAttribute overlap{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
+        overlap.value.programmaticStreamSerializationAllowed = 1;
+        const auto size = [](std::int64_t count) { return static_cast<unsigned>(count); };
+        const CUlaunchConfig config{size(blocks[0]),  size(blocks[1]),  size(blocks[2]),
+                                    size(threads[0]), size(threads[1]), size(threads[2]),
+                                    shared_bytes_,    device_.stream(), &overlap,
+                                    waits_ ? 1U : 0U};
+        check(device_.driver.cuLaunchKernelEx(&config, function_, values_.data(), nullptr),
               "launch a kernel");
     }
 
@@ -94,6 +99,7 @@ private:
     const Device& device_;
     Module module_;
     unsigned shared_bytes_;
+    bool waits_;  // As in generator::Entry.
     CUfunction function_ = nullptr;
     int max_threads_ = 0;
     std::vector<void*> values_;
@@ -174,8 +180,8 @@ std::vector<backend::FunctionPtr> Device::build(const std::string& source,
     std::vector<backend::FunctionPtr> functions;
     functions.reserve(entries.size());
     for (std::size_t i = 0; i < entries.size(); ++i) {
-        functions.push_back(std::make_unique<Function>(*this, module, binary.symbols[i],
-                                                       entries[i].dynamic_shared_bytes));
+        functions.push_back(std::make_unique<Function>(
+            *this, module, binary.symbols[i], entries[i].dynamic_shared_bytes, entries[i].waits));
     }
     return functions;
 }

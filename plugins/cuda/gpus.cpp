@@ -190,7 +190,9 @@ Gpu usable_gpu(const gantry_host& host, std::uint32_t index) {
                        .max_threads = gpu[CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK],
                        .shared_bytes = gpu[CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN],
                        .cache_bytes = gpu[CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE],
-                       .compute_capability = gpu.capability()}};
+                       .compute_capability = gpu.capability(),
+                       // Graphs can hold such launches from CUDA 12.3 on.
+                       .overlaps_launches = gpu.capability() >= 90 && version >= 12030}};
 }
 
 }  // namespace gantry::cuda

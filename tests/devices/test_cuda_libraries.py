@@ -58,7 +58,7 @@ def fake_nvrtc(shop, folder):
 def fake_driver(shop, version=13000, start="return 0", capability=(9, 0), **bodies):
     names = """cuDeviceGet cuDeviceGetName cuDeviceGetUuid cuDeviceGetUuid_v2 cuCtxGetCurrent
         cuCtxSetCurrent cuModuleLoadData cuModuleUnload cuModuleGetFunction cuFuncSetAttribute
-        cuLaunchKernel""".split()
+        cuLaunchKernelEx""".split()
     # Attributes 75 and 76 are the compute capability, and 20 is the compute mode.
     attribute = (
         f"which == 75 ? {capability[0]} : which == 76 ? {capability[1]} : which == 20 ? 0 : 1024"
@@ -291,7 +291,7 @@ def test_cublas_binds_its_own_cublaslt(shop, toolkit):
 
 def test_after_an_illegal_address_the_first_error_is_kept(shop, toolkit):
     fake_cudart(shop, "toolkit")
-    fake_driver(shop, cuLaunchKernel="() { static int calls; return calls++ ? 719 : 700; }")
+    fake_driver(shop, cuLaunchKernelEx="() { static int calls; return calls++ ? 719 : 700; }")
     reason = reasons(shop.run("cuda", "cpu", env=on_path(shop, "driver")))
     assert re.search(r"device lost.*CUDA error 700", reason)
     assert "719" not in reason

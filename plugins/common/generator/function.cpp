@@ -108,7 +108,9 @@ Program assemble(Program program, std::span<const Function> functions, int64_t e
     const Dialect& dialect = functions.front().dialect;
     std::string source;
     for (const Function& function : functions) {
-        Entry entry{.name = fill("kernel$0", program.entries.size()), .threads = function.threads};
+        Entry entry{.name = fill("kernel$0", program.entries.size()),
+                    .threads = function.threads,
+                    .waits = function.target.overlaps_launches};
         source += "\n" + fill(dialect.header, entry.threads, entry.name, function.blocks_per_unit);
         source += fill("(\n    $0) {\n", parameters(function.kernel, program, extra_scalars));
         if (function.shared_bytes() > static_shared_limit && dialect.dynamic_shared != nullptr) {

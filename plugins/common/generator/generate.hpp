@@ -23,9 +23,7 @@ struct Target {
     std::int64_t compute_capability = 0;  // As 90 for 9.0, and only on NVIDIA's GPUs.
     bool float64 = true;
     bool atomics64 = true;
-    // The plugin launches with CUDA's programmatic stream serialization, from capability 9.0 on, so
-    // a function may start before the one ahead of it ends and has to wait for it.
-    bool overlaps_launches = false;
+    bool overlaps_launches = false;  // Has CUDA's programmatic stream serialization.
 };
 
 // Each device keeps one buffer of this size for `Program::uses_counters`. The plugin zeroes it
@@ -38,6 +36,7 @@ struct Entry {
     std::string name;
     std::int64_t threads = 1;               // In each block.
     std::int64_t dynamic_shared_bytes = 0;  // Only in CUDA; above 48 KiB the plugin must opt in.
+    bool waits = false;  // For the launch before it, and so may be started before that has ended.
 };
 
 // Always one-dimensional: OpenCL's global size is `blocks` times the entry's `threads`.
