@@ -147,6 +147,21 @@ Vec LoopNest::evaluate(int at) {
     return apply(instruction.op, a, b);
 }
 
+// As the two parts of complex numbers are.
+bool LoopNest::can_interleave(const Instruction& even, const Instruction& odd) const {
+    const auto is_plain = [](const Instruction& store) {
+        return store.a == GANTRY_NONE && store.c == GANTRY_NONE &&
+               store.combine == GANTRY_COMBINE_NONE;
+    };
+    const int bytes = static_cast<int>(gantry_type_bytes(even.type));
+    if (emitter_.active_lanes || bytes < 4 || bytes * emitter_.lanes < register_bytes) {
+        return false;
+    }
+    const gantry_number& stride = kernel_.views[even.target].strides[schedule_.vector_axis];
+    return plugin::is_fixed(stride) && stride.value.i == 2 && is_plain(even) && is_plain(odd) &&
+           streams_.are_adjacent(even, odd);
+}
+
 void LoopNest::store(const std::vector<int>& results) {
     std::vector<Instruction> stores;
     for (const int at : results) {
@@ -162,7 +177,12 @@ void LoopNest::store(const std::vector<int>& results) {
             }
         }
     }
-    for (const Instruction& each : stores) {
+    for (std::size_t at = 0; at < stores.size(); ++at) {
+        const Instruction& each = stores[at];
+        if (at + 1 < stores.size() && can_interleave(each, stores[at + 1])) {
+            store_interleaved(access(each), value(each.b), value(stores[++at].b));
+            continue;
+        }
         cpu::store(access(each), value(each.b), each.c == GANTRY_NONE ? Vec() : value(each.c),
                    each.combine);
     }

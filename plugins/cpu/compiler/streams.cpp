@@ -67,6 +67,13 @@ std::vector<int> Streams::used_by(const Marks& instructions) const {
     return used;
 }
 
+bool Streams::are_adjacent(const Instruction& even, const Instruction& odd) const {
+    const gantry_number& offset = kernel_.views[even.target].offset;
+    return stream_of_view_[even.target] == stream_of_view_[odd.target] &&
+           plugin::is_fixed(offset) &&
+           kernel_.views[odd.target].offset.value.i == offset.value.i + 1;
+}
+
 x86::Gp Streams::copy_of(const Operand& source) {
     const x86::Gp result = emitter_.cc.newInt64();
     emitter_.cc.emit(Inst::kIdMov, result, source);

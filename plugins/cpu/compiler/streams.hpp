@@ -33,6 +33,9 @@ public:
     // The streams of the marked loads and stores.
     [[nodiscard]] std::vector<int> used_by(const Marks& instructions) const;
 
+    // Whether `odd` reaches the elements just after those of `even`.
+    [[nodiscard]] bool are_adjacent(const Instruction& even, const Instruction& odd) const;
+
     Pointers start(const std::vector<int>& used);
     // For one turn of a loop that is not the vector loop.
     void move(Pointers& pointers, const std::vector<int>& used, int axis, const x86::Gp& position,

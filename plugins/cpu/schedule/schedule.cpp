@@ -322,6 +322,8 @@ double cost_of(const Instruction& instruction) {
     switch (instruction.op) {
         case GANTRY_OP_CONSTANT:
         case GANTRY_OP_CARRY: return 0;
+        case GANTRY_OP_LOAD:
+        case GANTRY_OP_STORE: return instruction.a == GANTRY_NONE ? 1 : 6;
         case GANTRY_OP_DIVIDE:
         case GANTRY_OP_SQRT: return 10;
         case GANTRY_OP_REMAINDER: return 60;

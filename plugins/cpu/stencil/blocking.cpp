@@ -93,8 +93,8 @@ public:
         blocking.steps = even_steps(std::clamp<std::int64_t>(steps, 1, most_steps), total_steps);
         lay_out_tasks(blocking);
         const bool has_rings = blocking.tasks[0].size() > 1;
-        if (has_rings &&
-            blocking.ring_extents[0] * blocking.ring_extents[1] * row_bytes_ > 2 * ring_bytes) {
+        if (has_rings && blocking.ring_extents[0] * blocking.ring_extents[1] * row_bytes_ >
+                             ring_bytes + (ring_bytes / 2)) {
             decline_stencil("has rows too long for the cache");
         }
         return blocking;

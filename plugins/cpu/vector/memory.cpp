@@ -436,6 +436,19 @@ Vec load(Emitter& emitter, Access access) {
     return load_one_by_one(emitter, type, elements);
 }
 
+void store_interleaved(Access access, const Vec& even, const Vec& odd) {
+    Emitter& emitter = *even.emitter;
+    const x86::Mem start = Elements(emitter, std::move(access)).first();
+    const Vec low = emitter.emit({Inst::kIdVunpcklps, Inst::kIdVunpcklpd}, even, odd);
+    const Vec high = emitter.emit({Inst::kIdVunpckhps, Inst::kIdVunpckhpd}, even, odd);
+    for (int at = 0; at < 2 * emitter.part_count(even.wide); ++at) {
+        const Vec pairs = emitter.emit(Inst::kIdVperm2f128, low.only(at / 2), high.only(at / 2),
+                                       imm(at % 2 == 0 ? 0x20 : 0x31));
+        emitter.cc.vmovups(start.cloneAdjusted(std::int64_t{at} * register_bytes),
+                           pairs.parts[0].as<x86::Ymm>());
+    }
+}
+
 void store(Access access, const Vec& value, const Vec& where, gantry_combine combine) {
     if (value.type == GANTRY_BOOL) {
         store(std::move(access), cast(GANTRY_UINT8, value), where, combine);

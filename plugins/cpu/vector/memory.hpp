@@ -19,6 +19,10 @@ struct Access {
 // The result may still lie in the buffer; copy it before anything is stored there.
 Vec load(Emitter& emitter, Access access);
 
+// Stores `even` through an access of stride 2, and `odd` to the elements between. The elements have
+// 32 or 64 bits, and the lanes fill whole registers.
+void store_interleaved(Access access, const Vec& even, const Vec& odd);
+
 // `where` may be absent. MAX is atomic; SUM is not, so no two threads may share its buffer.
 void store(Access access, const Vec& value, const Vec& where, gantry_combine combine);
 
