@@ -8,7 +8,6 @@
 namespace gantry::testing {
 namespace {
 
-using conformance::Integer;
 using conformance::KernelBuilder;
 using conformance::Layout;
 using conformance::Value;
