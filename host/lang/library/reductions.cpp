@@ -110,7 +110,7 @@ Parts Axes::reduce(gantry_combine combine, const Parts& values) const {
     if (values.re.type() == DType::boolean && !is_extreme(combine)) {
         combine = combine == GANTRY_COMBINE_SUM ? GANTRY_COMBINE_MAX : GANTRY_COMBINE_MIN;
     }
-    return values.map([&](const Term& part) { return graph::reduce(combine, part, bits_); });
+    return values.map([&](const Term& part) { return part.reduce_over(combine, bits_); });
 }
 
 // For what kernels cannot reduce, because it takes both parts at once.

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "gantry/evaluate.h"
+#include "graph/walk.hpp"
 
 namespace gantry::lang::library {
 namespace {
@@ -91,12 +92,21 @@ Term Term::take_along(int axis, const Term& positions) const {
     return gather(flat);
 }
 
+// NumPy's sums start from 0, so none is -0.0. A short one is written out without that start.
+Term Term::reduce_over(gantry_combine combine, std::uint32_t axes) const {
+    const Term result = graph::reduce(combine, node_, axes);
+    const bool is_square = node_->kind == graph::Kind::elementwise &&
+                           node_->op == GANTRY_OP_MULTIPLY && node_->operands[0] == node_->operands[1];
+    const bool is_short = result.node() == node_ || graph::is_short_reduction(*result.node());
+    return combine == GANTRY_COMBINE_SUM && is_float(type()) && is_short && !is_square ? result + 0 : result;
+}
+
 Term Term::reduce(gantry_combine combine, int axis) const {
-    return Term(graph::reduce(combine, node_, 1U << axis)).at(axis, 0);
+    return reduce_over(combine, 1U << axis).at(axis, 0);
 }
 
 Term Term::reduce_all(gantry_combine combine) const {
-    return Term(graph::reduce(combine, node_, (1U << rank()) - 1)).reshape({});
+    return reduce_over(combine, (1U << rank()) - 1).reshape({});
 }
 
 Term where(const Term& condition, const Term& b, const Term& c) {

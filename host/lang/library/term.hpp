@@ -53,6 +53,8 @@ public:
     [[nodiscard]] Term take(int axis, const Term& positions) const;
     // As np.take_along_axis, with the same positions.
     [[nodiscard]] Term take_along(int axis, const Term& positions) const;
+    // Over the axes whose bits are set, which stay with extent 1.
+    [[nodiscard]] Term reduce_over(gantry_combine combine, std::uint32_t axes) const;
     // The axis is dropped.
     [[nodiscard]] Term reduce(gantry_combine combine, int axis) const;
     [[nodiscard]] Term reduce_all(gantry_combine combine) const;

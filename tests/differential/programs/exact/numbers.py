@@ -25,3 +25,7 @@ empty *= 2
 out_empty = np.concatenate([empty.sum(1), empty.prod(1), empty.all(1), empty.any(1), empty.mean(1)])
 out_nothing = np.concatenate([empty.min(0), empty.cumsum(), np.sort(empty, None)])
 out_product = empty @ empty.T
+
+# A sum starts from 0, so it is never -0.0.
+zeros = np.arange(40.0).reshape(40, 1) * np.arange(3) * -0.0
+out_signs = 1 / np.concatenate([zeros.sum(0), zeros.sum(1), zeros[:1].sum(0), zeros @ np.ones(3)])
