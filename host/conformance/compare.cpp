@@ -225,6 +225,7 @@ Outcome compare(Device& subject, Device& reference, const NamedCase& named,
         return {Verdict::unsupported, "the device cannot round exactly"};
     }
     std::vector<Bytes> start;
+    start.reserve(test.buffers.size());
     for (const CaseBuffer& buffer : test.buffers) {
         start.push_back(with_guards(buffer.start, guarded.front_bytes));
     }

@@ -146,7 +146,7 @@ void far_edges(Case& test) {
 }  // namespace
 
 void add_loop_cases(std::vector<NamedCase>& cases) {
-    const auto add = [&](const char* name, auto build, auto... arguments) {
+    const auto add = [&](const char* name, auto build, const auto&... arguments) {
         cases.push_back({name, [=](Case& test) { build(test, arguments...); }});
     };
     add("loops/settling float32", settling, GANTRY_FLOAT32);

@@ -173,7 +173,7 @@ void unvarying(Case& test) {
 }  // namespace
 
 void add_reduction_cases(std::vector<NamedCase>& cases) {
-    const auto add = [&](const char* name, auto build, auto... arguments) {
+    const auto add = [&](const char* name, auto build, const auto&... arguments) {
         cases.push_back(
             {text("reductions/", name), [=](Case& test) { build(test, arguments...); }});
     };

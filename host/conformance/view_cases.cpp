@@ -162,7 +162,7 @@ void atomics(Case& test, const std::vector<gantry_type>& types, std::int64_t cou
 }  // namespace
 
 void add_view_cases(std::vector<NamedCase>& cases) {
-    const auto add = [&](const char* name, auto build, auto... arguments) {
+    const auto add = [&](const char* name, auto build, const auto&... arguments) {
         cases.push_back({text("views/", name), [=](Case& test) { build(test, arguments...); }});
     };
     using Types = std::vector<gantry_type>;

@@ -28,7 +28,9 @@ if(NOT MSVC)
     # MinGW's GCC does not align the stack for AVX registers.
     set_source_files_properties(library/fft.cpp library/matmul.cpp PROPERTIES COMPILE_OPTIONS
         "-ffp-contract=fast;-Wno-psabi;$<$<BOOL:${MINGW}>:-Wa,-muse-unaligned-vector-move>")
-    set_source_files_properties(library/scan.cpp PROPERTIES COMPILE_OPTIONS -O3)
+    # GCC vectorises and unswitches their plain loops only at this level.
+    set_source_files_properties(interpreter/operations.cpp interpreter/tile.cpp library/scan.cpp
+        PROPERTIES COMPILE_OPTIONS -O3)
 endif()
 
 # The compiler emits code for the System V calling convention.
@@ -36,6 +38,15 @@ if(NOT WIN32)
     find_package(asmjit CONFIG QUIET)
 endif()
 if(asmjit_FOUND)
+    # AsmJit has no stable interface, so a much newer one may lack what the compiler uses.
+    include(CheckCXXSourceCompiles)
+    set(CMAKE_REQUIRED_LIBRARIES asmjit::asmjit)
+    check_cxx_source_compiles([[
+        #include <asmjit/x86.h>
+        int main() { asmjit::x86::Compiler().addFunc(asmjit::FuncSignatureT<void>()); }]]
+        GANTRY_ASMJIT_FITS)
+endif()
+if(GANTRY_ASMJIT_FITS)
     target_sources(gantry_cpu PRIVATE
         core/kernel_writer.cpp
         schedule/schedule.cpp
@@ -64,5 +75,6 @@ if(asmjit_FOUND)
     # See the end of compiler/compiler.cpp.
     target_link_options(gantry_cpu PRIVATE LINKER:--wrap=stderr)
 else()
-    message(STATUS "No AsmJit: the CPU plugin will interpret kernels, which is many times slower")
+    message(STATUS
+        "No usable AsmJit: the CPU plugin will interpret kernels, which is many times slower")
 endif()

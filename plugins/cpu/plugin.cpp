@@ -63,14 +63,13 @@ gantry_status GANTRY_CALL enumerate(const gantry_host* /*host*/,
     });
 }
 
-int parse_threads(std::string_view value) {
+int parse_threads(const std::string& value) {
     int threads = 0;
     const char* const end = value.data() + value.size();
     if (std::from_chars(value.data(), end, threads).ptr != end || threads < 1 ||
         threads > most_threads) {
         throw Failure(GANTRY_INVALID, "the option \"threads\" must be a whole number from 1 to " +
-                                          std::to_string(most_threads) + ", not " +
-                                          std::string(value));
+                                          std::to_string(most_threads) + ", not " + value);
     }
     return threads;
 }

@@ -44,7 +44,16 @@ def test_matmul(gantry, expression, left, right, dtype, tolerance):
 
 @pytest.mark.parametrize(
     "shape",
-    [(1, 1), (3, 2), (9, 1260), (17, 1009), (202, 22), (1, 4096), (2, 3 * 5 * 7 * 29), (1, 70 * 1031)],
+    [
+        (1, 1),
+        (3, 2),
+        (9, 1260),
+        (17, 1009),
+        (202, 22),
+        (1, 4096),
+        (2, 3 * 5 * 7 * 29),
+        (1, 70 * 1031),
+    ],
 )
 @pytest.mark.parametrize(("dtype", "tolerance"), [("f4", 2e-6), ("f8", 1e-14)])
 def test_fft(gantry, shape, dtype, tolerance):
@@ -70,7 +79,9 @@ KEYS = {
     "special": with_special_values,
     "descending": lambda count: -np.arange(count),
     "few": lambda count: random.integers(-2, 2, count, "i4"),
-    "clustered": lambda count: random.integers(0, 99, count, "u8") << random.choice(np.uint64([0, 20, 57]), count),
+    "clustered": lambda count: (
+        random.integers(0, 99, count, "u8") << random.choice(np.uint64([0, 20, 57]), count)
+    ),
 }
 
 

@@ -17,6 +17,8 @@ template <gantry_op Op, gantry_type Type, gantry_type From>
     if (op != Op || type != Type || from != From) {
         return false;
     }
+
+#pragma GCC unroll 4
     for (int lane = 0; lane < count; ++lane) {
         results[lane] = gantry_evaluate(Op, Type, From, a[lane], b[lane], c[lane]);
     }
@@ -39,7 +41,9 @@ bool apply_common(const Operation& operation, gantry_scalar* results, int count)
 bool apply_quickly(const Operation& operation, gantry_scalar* results, int count) {
     if (operation.op == GANTRY_OP_SELECT) {
         for (int lane = 0; lane < count; ++lane) {
-            results[lane] = operation.a[lane].u != 0 ? operation.b[lane] : operation.c[lane];
+            // Without a branch, which would often be mispredicted.
+            const std::uint64_t mask = 0 - operation.a[lane].u;
+            results[lane].u = (operation.b[lane].u & mask) | (operation.c[lane].u & ~mask);
         }
         return true;
     }
@@ -50,12 +54,15 @@ bool apply_quickly(const Operation& operation, gantry_scalar* results, int count
            apply_common<GANTRY_INT64>(operation, results, count) ||
            apply_common<GANTRY_UINT32, GANTRY_OP_XOR, GANTRY_OP_MULTIPLY_HIGH>(operation, results,
                                                                                count) ||
+           apply_if_it_is<GANTRY_OP_CAST, GANTRY_FLOAT32, GANTRY_BOOL>(operation, results, count) ||
+           apply_if_it_is<GANTRY_OP_CAST, GANTRY_INT64, GANTRY_BOOL>(operation, results, count) ||
            apply_arithmetic<GANTRY_BOOL, GANTRY_OP_AND, GANTRY_OP_OR>(operation, results, count);
 }
 
 template <gantry_type Type>
 void load_each_of(const std::byte* elements, const std::int64_t* offsets, gantry_scalar* results,
                   int count) {
+#pragma GCC unroll 4
     for (int lane = 0; lane < count; ++lane) {
         results[lane] = gantry_load(Type, elements, offsets[lane]);
     }

@@ -32,6 +32,19 @@ void Tile::number_lanes(int first_axis, int last_axis, Run run, int repeats) {
         start[axis] = run.first % extents_[axis];
         run.first /= extents_[axis];
     }
+    const bool stays_in_row =
+        first_axis < last_axis && start[last_axis - 1] + run.count <= extents_[last_axis - 1];
+    if (stays_in_row && (run.count == 1 || run.count == lanes_)) {
+        for (int axis = first_axis; axis < last_axis; ++axis) {
+            const int slope = axis == last_axis - 1 && run.count > 1 ? 1 : 0;
+            slopes_[axis] = slope;
+            std::ranges::generate_n(
+                positions_[axis].begin(), lanes_,
+                [slope, next = start[axis] - slope]() mutable { return next += slope; });
+        }
+        return;
+    }
+    std::fill(slopes_.begin() + first_axis, slopes_.begin() + last_axis, std::nullopt);
     for (int lane = 0; lane < lanes_ && first_axis < last_axis;) {
         Extents point = start;
         for (int taken = 0; taken < run.count; ++taken) {
@@ -47,21 +60,45 @@ void Tile::number_lanes(int first_axis, int last_axis, Run run, int repeats) {
     }
 }
 
-void Tile::move_offsets(int axis, std::int64_t stride, std::int64_t roll) {
-    const std::int64_t extent = extents_[axis];
-    for (int lane = 0; lane < lanes_ && stride != 0; ++lane) {
-        const std::int64_t position = positions_[axis][lane] + roll;
-        offsets_[lane] += stride * (position < extent ? position : position - extent);
+void Tile::find_offsets(std::int64_t offset, const Extents& strides, const Extents& rolls) {
+    const auto rolled = [&](int axis, int lane) {
+        const std::int64_t position = positions_[axis][lane] + rolls[axis];
+        return position < extents_[axis] ? position : position - extents_[axis];
+    };
+    const auto is_straight = [&](int axis) {
+        return slopes_[axis] && rolled(axis, 0) <= rolled(axis, lanes_ - 1);
+    };
+    std::int64_t slope = 0;
+    for (int axis = 0; axis < kernel_.rank(); ++axis) {
+        if (is_straight(axis)) {
+            offset += strides[axis] * rolled(axis, 0);
+            slope += strides[axis] * *slopes_[axis];
+        }
+    }
+    for (std::int64_t& each : std::span(offsets_.data(), lanes_)) {
+        each = offset;
+        offset += slope;
+    }
+    for (int axis = 0; axis < kernel_.rank(); ++axis) {
+        if (strides[axis] == 0 || is_straight(axis)) {
+            continue;
+        }
+        for (int lane = 0; lane < lanes_; ++lane) {
+            offsets_[lane] += strides[axis] * rolled(axis, lane);
+        }
     }
 }
 
 // Sets each lane's offset into the buffer that it returns.
 std::byte* Tile::locate(const Instruction& access) {
     const gantry_view& view = kernel_.views[access.target];
-    std::fill_n(offsets_.begin(), lanes_, value_of(view.offset).i);
+    Extents strides;
+    Extents rolls;
     for (int axis = 0; axis < kernel_.rank(); ++axis) {
-        move_offsets(axis, value_of(view.strides[axis]).i, value_of(view.rolls[axis]).i);
+        strides[axis] = value_of(view.strides[axis]).i;
+        rolls[axis] = value_of(view.rolls[axis]).i;
     }
+    find_offsets(value_of(view.offset).i, strides, rolls);
     for (int lane = 0; lane < lanes_ && access.a != GANTRY_NONE; ++lane) {
         offsets_[lane] += values(access.a)[lane].i;
     }
@@ -92,12 +129,13 @@ void Tile::store(const Instruction& instruction) {
 
 void Tile::shift(int at) {
     const Instruction& instruction = kernel_.code[at];
-    std::fill_n(offsets_.begin(), lanes_, 0);
+    Extents strides;
     for (int axis = 0; axis < kernel_.rank(); ++axis) {
-        const std::int64_t distance = axis == instruction.target ? instruction.first.value.i : 0;
-        move_offsets(axis, count_points(extents_, axis + 1, kernel_.rank()),
-                     wrapped(distance, extents_[axis]));
+        strides[axis] = count_points(extents_, axis + 1, kernel_.rank());
     }
+    Extents rolls{};
+    rolls[instruction.target] = wrapped(instruction.first.value.i, extents_[instruction.target]);
+    find_offsets(0, strides, rolls);
     load_each(instruction.type, fields_[at], offsets_.data(), values(at), lanes_);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "core/kernel.hpp"
 #include "core/program.hpp"
 
@@ -14,7 +16,7 @@ struct Run {
 // The value of every instruction at a few points, one in each lane.
 class Tile {
 public:
-    static constexpr int capacity = 128;
+    static constexpr int capacity = 256;
 
     // For each SHIFT, the C-ordered array of its operand.
     using Fields = std::vector<const std::byte*>;
@@ -36,7 +38,7 @@ public:
 private:
     [[nodiscard]] gantry_scalar value_of(const gantry_number& number) const;
     void number_lanes(int first_axis, int last_axis, Run run, int repeats);
-    void move_offsets(int axis, std::int64_t stride, std::int64_t roll);
+    void find_offsets(std::int64_t offset, const Extents& strides, const Extents& rolls);
     std::byte* locate(const Instruction& access);
     void store(const Instruction& instruction);
     void shift(int at);
@@ -49,6 +51,8 @@ private:
     int lanes_ = 0;
     std::int64_t step_ = 0;
     std::array<std::array<std::int64_t, capacity>, GANTRY_MAX_AXES> positions_;
+    // How much each position grows from lane to lane, if that is always 0 or always 1.
+    std::array<std::optional<int>, GANTRY_MAX_AXES> slopes_;
     std::array<std::int64_t, capacity> offsets_;
 };
 

@@ -32,8 +32,11 @@ template <typename Float>
 class Pass {
 public:
     explicit Pass(const PassShape& shape)
-        : shape_(shape), is_real_(shape.kind >= GANTRY_FFT_REAL_FORWARD), is_halved_(is_real_ && shape.length % 2 == 0),
-          points_(is_halved_ ? shape.length / 2 : shape.length), transform_(points_) {
+        : shape_(shape),
+          is_real_(shape.kind >= GANTRY_FFT_REAL_FORWARD),
+          is_halved_(is_real_ && shape.length % 2 == 0),
+          points_(is_halved_ ? shape.length / 2 : shape.length),
+          transform_(points_) {
         const std::int64_t spectrum = 2 * (is_real_ ? (shape.length / 2) + 1 : shape.length);
         read_numbers_ = shape.kind == GANTRY_FFT_REAL_FORWARD ? shape.length : spectrum;
         written_numbers_ = shape.kind == GANTRY_FFT_REAL_INVERSE ? shape.length : spectrum;
@@ -41,7 +44,8 @@ public:
         for (std::int64_t at = 0; at < written_numbers_; ++at) {
             const std::int64_t k = writes_pairs ? at / 2 : at;
             // A forward transform read backwards is the inverse.
-            const std::int64_t place = k == points_ ? k : transform_.place_of(is_inverse() && k > 0 ? points_ - k : k);
+            const std::int64_t place =
+                k == points_ ? k : transform_.place_of(is_inverse() && k > 0 ? points_ - k : k);
             places_.push_back(static_cast<std::int32_t>((2 * place) + (writes_pairs ? at % 2 : 0)));
         }
         for (std::int64_t k = 0; is_halved_ && 2 * k <= points_; ++k) {
@@ -55,14 +59,19 @@ public:
     void run(ThreadPool& pool, Float* input, Float* output) const {
         const std::int64_t groups = divide_up(shape_.lines, lanes);
         const std::int64_t total = groups * shape_.planes;
-        const std::int64_t share = std::max<std::int64_t>(1024 / points_, total / (8 * pool.threads())) + 1;
+        const std::int64_t share =
+            std::max<std::int64_t>(1024 / points_, total / (std::int64_t{8} * pool.threads())) + 1;
         const double nanoseconds = static_cast<double>(total * transform_.room()) * 12;
         pool.run(divide_up(total, share), nanoseconds, [&](std::int64_t task, int worker) {
-            auto* const points = reinterpret_cast<Point*>(pool.scratch(worker, (transform_.room() + 1) * sizeof(Point)));
-            for (std::int64_t group = task * share; group < std::min((task + 1) * share, total); ++group) {
+            auto* const points = reinterpret_cast<Point*>(
+                pool.scratch(worker, (transform_.room() + 1) * sizeof(Point)));
+            for (std::int64_t group = task * share; group < std::min((task + 1) * share, total);
+                 ++group) {
                 const std::int64_t line = group % groups * lanes;
-                const Group from = group_at(input, shape_.reads, read_numbers_, group / groups, line);
-                const Group to = group_at(output, shape_.writes, written_numbers_, group / groups, line);
+                const Group from =
+                    group_at(input, shape_.reads, read_numbers_, group / groups, line);
+                const Group to =
+                    group_at(output, shape_.writes, written_numbers_, group / groups, line);
                 const auto body = [&] { run_group(from, to, line, points); };
                 if (instruction_set() >= InstructionSet::avx2) {
                     with_avx2(body);
@@ -78,12 +87,16 @@ private:
     using Group = LineGroup<Float>;
     static constexpr int lanes = Point::count;
 
-    [[nodiscard]] bool is_inverse() const { return shape_.kind == GANTRY_FFT_INVERSE || shape_.kind == GANTRY_FFT_REAL_INVERSE; }
+    [[nodiscard]] bool is_inverse() const {
+        return shape_.kind == GANTRY_FFT_INVERSE || shape_.kind == GANTRY_FFT_REAL_INVERSE;
+    }
 
-    Group group_at(Float* array, Along along, std::int64_t numbers, std::int64_t plane, std::int64_t line) const {
+    Group group_at(Float* array, Along along, std::int64_t numbers, std::int64_t plane,
+                   std::int64_t line) const {
         Float* const start = array + (plane * shape_.lines * numbers);
         const int lines = static_cast<int>(std::min<std::int64_t>(lanes, shape_.lines - line));
-        return along == Along::rows ? Group{start + (line * numbers), numbers, lines} : Group{start + (2 * line), 2 * shape_.lines, lines};
+        return along == Along::rows ? Group{start + (line * numbers), numbers, lines}
+                                    : Group{start + (2 * line), 2 * shape_.lines, lines};
     }
 
     void run_group(const Group& from, const Group& to, std::int64_t line, Point* points) const {
@@ -148,7 +161,9 @@ private:
 
     void plan_twists() {
         const std::int64_t order = shape_.length * shape_.lines;
-        const auto root = [&](std::int64_t power) { return unit_root(is_inverse() ? order - power : power, order); };
+        const auto root = [&](std::int64_t power) {
+            return unit_root(is_inverse() ? order - power : power, order);
+        };
         lane_twists_.resize(points_);
         for (std::int64_t k = 0; k < points_; ++k) {
             for (int lane = 0; lane < lanes; ++lane) {
@@ -169,7 +184,8 @@ private:
         for (std::int64_t k = 1; k < points_; ++k) {
             const std::complex<double> a = coarse_twists_[k * line / fine_twist_count];
             const std::complex<double> b = fine_twists_[k * line % fine_twist_count];
-            const std::complex<Float> first((a.real() * b.real()) - (a.imag() * b.imag()), (a.real() * b.imag()) + (a.imag() * b.real()));
+            const std::complex<Float> first((a.real() * b.real()) - (a.imag() * b.imag()),
+                                            (a.real() * b.imag()) + (a.imag() * b.real()));
             Point& point = points[places_[2 * k] / 2];
             point = point * (lane_twists_[k] * first);
         }
@@ -195,13 +211,17 @@ template <typename Float>
 class FoldedLines {
 public:
     FoldedLines(std::uint32_t kind, std::int64_t height, std::int64_t width)
-        : kind_(kind), length_(height * width),
+        : kind_(kind),
+          length_(height * width),
           columns_({kind % 2, height, width, 1, Along::columns, Along::columns, true}),
           rows_({kind % 2, width, height, 1, Along::rows, Along::columns}) {}
 
-    [[nodiscard]] std::uint64_t workspace_bytes() const { return (kind_ >= GANTRY_FFT_REAL_FORWARD ? 4 : 2) * length_ * sizeof(Float); }
+    [[nodiscard]] std::uint64_t workspace_bytes() const {
+        return (kind_ >= GANTRY_FFT_REAL_FORWARD ? 4 : 2) * length_ * sizeof(Float);
+    }
 
-    void run(ThreadPool& pool, std::int64_t lines, Float* input, Float* output, Float* workspace) const {
+    void run(ThreadPool& pool, std::int64_t lines, Float* input, Float* output,
+             Float* workspace) const {
         using Complex = std::complex<Float>;
         Float* const whole = workspace + (2 * length_);
         auto* const points = reinterpret_cast<Complex*>(whole);
@@ -218,9 +238,11 @@ public:
                     points[k == 0 ? 0 : length_ - k] = std::conj(points[k]);
                 }
                 transform(pool, whole, whole, workspace);
-                std::transform(points, points + length_, output + (line * length_), [](Complex each) { return each.real(); });
+                std::transform(points, points + length_, output + (line * length_),
+                               [](Complex each) { return each.real(); });
             } else {
-                transform(pool, input + (line * 2 * length_), output + (line * 2 * length_), workspace);
+                transform(pool, input + (line * 2 * length_), output + (line * 2 * length_),
+                          workspace);
             }
         }
     }
@@ -257,13 +279,15 @@ public:
         for (std::uint32_t axis = fft.rank - 1; axis-- > 0; columns *= fft.lengths[axis]) {
             require_short(fft.lengths[axis]);
             planes /= fft.lengths[axis];
-            column_passes_.emplace_back(PassShape{kind_ % 2, fft.lengths[axis], columns, planes, Along::columns, Along::columns});
+            column_passes_.emplace_back(PassShape{kind_ % 2, fft.lengths[axis], columns, planes,
+                                                  Along::columns, Along::columns});
         }
         auto height = static_cast<std::int64_t>(std::sqrt(static_cast<double>(length)));
         while (length % height != 0) {
             --height;
         }
-        if (length > longest_line || (length >= shortest_folded_line && lines_ <= 2 && height >= 8)) {
+        if (length > longest_line ||
+            (length >= shortest_folded_line && lines_ <= 2 && height >= 8)) {
             require_short(length / height);
             workspace_bytes = folded_.emplace(kind_, height, length / height).workspace_bytes();
         } else {
@@ -283,7 +307,8 @@ public:
             transform_columns(input);
         }
         if (folded_) {
-            folded_->run(launch.pool, lines_, input, output, reinterpret_cast<Float*>(launch.buffers[2]));
+            folded_->run(launch.pool, lines_, input, output,
+                         reinterpret_cast<Float*>(launch.buffers[2]));
         } else {
             row_pass_->run(launch.pool, input, output);
         }

@@ -98,11 +98,12 @@ struct LineGroup {
     void read_columns(std::int64_t length, Point* points) const {
         for (std::int64_t at = 0; at < length; ++at) {
             const Float* const row = start + (at * pitch);
-            __builtin_prefetch(row + (rows_fetched_ahead * pitch) + (2 * lanes) - 1);
+            __builtin_prefetch(row + (rows_fetched_ahead * pitch) + (std::ptrdiff_t{2} * lanes) -
+                               1);
             if (lines < lanes) {
                 for (int line = 0; line < lanes; ++line) {
-                    points[at].re[line] = row[2 * std::min(line, lines - 1)];
-                    points[at].im[line] = row[(2 * std::min(line, lines - 1)) + 1];
+                    points[at].re[line] = row[2 * std::min<std::ptrdiff_t>(line, lines - 1)];
+                    points[at].im[line] = row[(2 * std::min<std::ptrdiff_t>(line, lines - 1)) + 1];
                 }
                 continue;
             }
@@ -125,7 +126,8 @@ struct LineGroup {
                        const std::int32_t* places) const {
         for (std::int64_t at = 0; at < length; ++at) {
             Float* const row = start + (at * pitch);
-            __builtin_prefetch(row + (rows_fetched_ahead * pitch) + (2 * lanes) - 1);
+            __builtin_prefetch(row + (rows_fetched_ahead * pitch) + (std::ptrdiff_t{2} * lanes) -
+                               1);
             const Vector& re = vectors[places[2 * at]];
             const Vector& im = vectors[places[(2 * at) + 1]];
             if (lines < lanes) {

@@ -49,22 +49,24 @@ Vec join_pairs(gantry_type to, const Vec& value, const Join& join) {
 // `instruction` makes half of a register from a whole one.
 Vec narrow(InstId instruction, gantry_type to, const Vec& value) {
     x86::Compiler& cc = value.emitter->cc;
-    return join_pairs(to, value, [&](x86::Ymm result, x86::Ymm low, x86::Ymm high) {
-        const x86::Ymm first = cc.newYmm();
-        const x86::Xmm second = cc.newXmm();
-        cc.emit(instruction, first.xmm(), low);
-        cc.emit(instruction, second, high);
-        cc.vinsertf128(result, first, second, 1);
-    });
+    return join_pairs(to, value,
+                      [&](const x86::Ymm& result, const x86::Ymm& low, const x86::Ymm& high) {
+                          const x86::Ymm first = cc.newYmm();
+                          const x86::Xmm second = cc.newXmm();
+                          cc.emit(instruction, first.xmm(), low);
+                          cc.emit(instruction, second, high);
+                          cc.vinsertf128(result, first, second, 1);
+                      });
 }
 
 Vec low_halves(gantry_type to, const Vec& value) {
     x86::Compiler& cc = value.emitter->cc;
-    return join_pairs(to, value, [&](x86::Ymm result, x86::Ymm low, x86::Ymm high) {
-        const x86::Ymm mixed = cc.newYmm();
-        cc.vshufps(mixed, low, high, 0x88);
-        cc.vpermpd(result, mixed, 0xd8);
-    });
+    return join_pairs(to, value,
+                      [&](const x86::Ymm& result, const x86::Ymm& low, const x86::Ymm& high) {
+                          const x86::Ymm mixed = cc.newYmm();
+                          cc.vshufps(mixed, low, high, 0x88);
+                          cc.vpermpd(result, mixed, 0xd8);
+                      });
 }
 
 Vec between_integers(gantry_type to, const Vec& value) {

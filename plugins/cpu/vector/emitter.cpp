@@ -6,7 +6,7 @@ namespace gantry::cpu {
 namespace {
 
 // The operand whose shape the result has.
-const Vec& fullest(const Vec& a, const Vec& b) { return a.uniform && b ? b : a; }
+Vec fullest(const Vec& a, const Vec& b) { return a.uniform && b ? b : a; }
 
 }  // namespace
 

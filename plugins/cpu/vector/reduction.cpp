@@ -102,9 +102,9 @@ void Reduction::feed(const Partial& running, const Vec& values, const x86::Gp& f
             incoming.extra = incoming.extra + emitter_.lane_numbers(running.extra.type);
         }
         // The parts are merged in pairs first, so that only one step waits for the last feed.
-        std::vector<Partial> parts;
-        for (int at = 0; at < emitter_.part_count(wide); ++at) {
-            parts.push_back({incoming.value.only(at), incoming.extra.only(at)});
+        std::vector<Partial> parts(emitter_.part_count(wide));
+        for (int at = 0; at < std::ssize(parts); ++at) {
+            parts[at] = {incoming.value.only(at), incoming.extra.only(at)};
         }
         for (std::size_t width = 1; width < parts.size(); width *= 2) {
             for (std::size_t at = 0; at + width < parts.size(); at += 2 * width) {
