@@ -117,6 +117,17 @@ NodePtr from_host(const HostArray& real_array) {
     return node;
 }
 
+NodePtr unfolded(NodePtr scalar) {
+    if (!is_constant(scalar)) {
+        return scalar;
+    }
+    const HostArray element = HostArray::allocate(scalar->type, {});
+    gantry_store(abi_type(scalar->type), element.data.get(), 0, scalar->value);
+    NodePtr node = make_node(Kind::buffer, scalar->type, {});
+    node->data = element.data;
+    return node;
+}
+
 NodePtr from_device(DType type, Shape shape, BufferPtr buffer) {
     NodePtr node = make_node(Kind::buffer, type, std::move(shape));
     node->buffer = std::move(buffer);

@@ -14,6 +14,9 @@ NodePtr constant(DType type, double value, Shape shape = {});
 NodePtr integer_constant(DType type, std::int64_t value, Shape shape = {});
 NodePtr uninitialised(DType type, Shape shape);
 NodePtr from_host(const HostArray& real_array);
+// A constant scalar as data that kernels load, so that they are not compiled again for each value.
+// Any other node is returned as it is.
+NodePtr unfolded(NodePtr scalar);
 NodePtr from_device(DType type, Shape shape, BufferPtr buffer);
 // 0, 1, ... count - 1 as int64.
 NodePtr index(std::int64_t count);

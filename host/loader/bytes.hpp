@@ -30,7 +30,7 @@ public:
     template <typename Integer>
     [[nodiscard]] Integer at(std::uint64_t offset) const {
         Integer value;
-        std::memcpy(&value, part(offset, sizeof value).data_.data(), sizeof value);
+        part(offset, sizeof value).data_.copy(reinterpret_cast<char*>(&value), sizeof value);
         return value;
     }
 

@@ -20,7 +20,7 @@ template <typename... Pieces>
 }
 
 template <typename Value>
-Value member(const json& object, const char* key, Value fallback = {}) {
+Value member(const json& object, const char* key, const Value& fallback = {}) {
     try {
         return object.value(key, fallback);
     } catch (const json::type_error&) {

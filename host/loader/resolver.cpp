@@ -112,7 +112,12 @@ std::vector<Place> Resolver::eligible_installations() {
         return {{"library_dirs", rules_.library_dirs}};
     }
     for (std::size_t library = 0; library < states_.size(); ++library) {
-        const fs::path held = manifest_.libraries[library].toolkit ? held_copy(library) : "";
+        const LibraryNeed& need = manifest_.libraries[library];
+        fs::path held = need.toolkit ? held_copy(library) : "";
+        // A program that embeds the host may have loaded only a compiler, as CuPy does.
+        if (held.empty() && need.toolkit && need.version && !need.optional && !need.is_static) {
+            held = os::held_library(need.file);
+        }
         if (!held.empty()) {
             return {place_around(held.parent_path(), manifest_.search,
                                  "the installation already in this process")};
@@ -193,7 +198,7 @@ fs::path Resolver::held_copy(std::size_t library) const {
         return {};
     }
     const std::string symbol = proof_symbol(need);
-    const fs::path interposer = symbol.empty() ? "" : os::interposing_library(symbol);
+    fs::path interposer = symbol.empty() ? "" : os::interposing_library(symbol);
     if (!interposer.empty() && can_interpose(interposer, plugin_.binary(), symbol)) {
         return interposer;
     }

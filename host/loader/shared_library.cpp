@@ -15,11 +15,11 @@ struct LoadedLibraries {
     std::map<boost::dll::shared_library::native_handle_t, boost::dll::shared_library> by_handle;
 };
 
-const boost::dll::shared_library* keep_for_ever(boost::dll::shared_library library) {
+const boost::dll::shared_library* keep_for_ever(const boost::dll::shared_library& library) {
     static auto* const loaded = new LoadedLibraries;
     const std::scoped_lock lock(loaded->mutex);
     const auto handle = library.native();
-    return &loaded->by_handle.try_emplace(handle, std::move(library)).first->second;
+    return &loaded->by_handle.try_emplace(handle, library).first->second;
 }
 
 }  // namespace
@@ -32,7 +32,7 @@ SharedLibrary::SharedLibrary(const std::filesystem::path& file, Binding binding)
     if (error) {
         fail(Fault::device_unfit, "could not be loaded: ", os::load_failure(error));
     }
-    library_ = keep_for_ever(std::move(library));
+    library_ = keep_for_ever(library);
 }
 
 void* SharedLibrary::symbol(const std::string& name) const {

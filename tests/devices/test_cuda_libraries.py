@@ -171,6 +171,14 @@ def test_a_preloaded_cudart_is_used_unless_library_dirs_forbid_it(shop):
 
 
 @linux_only
+def test_a_compiler_that_the_process_holds_chooses_the_installation(shop):
+    held = installed(shop, "13.2", "held")
+    installed(shop, "13.0", "toolkit")
+    env = on_path(shop, "toolkit") | {"LD_PRELOAD": held.parent / "libnvrtc.so.13"}
+    assert cudart_in(shop, env)["path"] == str(held)
+
+
+@linux_only
 def test_a_preloaded_cudart_12_does_not_disturb_13(shop):
     right = installed(shop, "13.0", "toolkit")
     library = cudart_in(shop, on_path(shop, "toolkit") | {"LD_PRELOAD": real_cudart("12.9")})

@@ -29,3 +29,10 @@ def test_each_run_follows_its_own_input(gantry, name):
         exec(PROGRAMS[name], scope)
         actual = np.load(gantry.folder / "out" / f"{number}.npy")
         np.testing.assert_array_equal(actual, scope["out"], strict=True)
+
+
+def test_a_new_seed_needs_no_new_kernel(gantry):
+    program = "out = np.random.default_rng(seed).random(100)"
+    result = gantry.run(program, outputs={"out": "out/{seed}.npy"}, sweep={"seed": [1, 2, 3]})
+    assert len(result.report["kernels"]) == 1
+    assert len({result[seed][0] for seed in (1, 2, 3)}) == 3

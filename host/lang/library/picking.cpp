@@ -1,5 +1,7 @@
 #include "lang/library/picking.hpp"
 
+#include <ranges>
+
 #include "gantry/evaluate.h"
 #include "graph/build.hpp"
 #include "lang/library/indexing.hpp"
@@ -54,10 +56,9 @@ public:
         for (const Picker& picker : selection.pickers) {
             add(picker);
         }
-        for (auto picker = selection.pickers.rbegin(); picker != selection.pickers.rend();
-             ++picker) {
-            for (int count = picker->axis_count(); count > 0; --count) {
-                others = others.at(picker->axis, 0);
+        for (const Picker& picker : std::views::reverse(selection.pickers)) {
+            for (int count = picker.axis_count(); count > 0; --count) {
+                others = others.at(picker.axis, 0);
             }
         }
         trailing_axes_ = others.rank() - selection.picked_axis;

@@ -105,7 +105,7 @@ public:
         return philox({low_word(position),
                        count > UINT32_MAX ? high_word(position) : constant(DType::uint32, 0),
                        low_word(call), high_word(call)},
-                      seed_->node(DType::uint64));
+                      graph::unfolded(seed_->node(DType::uint64)));
     }
 
     Term uniform(const Shape& shape, DType type) {
