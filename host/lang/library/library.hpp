@@ -7,7 +7,8 @@
 
 namespace gantry::lang::library {
 
-// A name that needs no import: `np`, `len`, `print`, `save`, `__name__` and so on. Needs no session.
+// A name that needs no import: `np`, `len`, `print`, `save`, `__name__` and so on. Needs no
+// session.
 std::optional<Value> builtin(const std::string& name);
 // What to say of a name that is not defined, such as what to write instead of `open`.
 std::string unknown_name_problem(const std::string& name);

@@ -96,9 +96,11 @@ Term Term::take_along(int axis, const Term& positions) const {
 Term Term::reduce_over(gantry_combine combine, std::uint32_t axes) const {
     const Term result = graph::reduce(combine, node_, axes);
     const bool is_square = node_->kind == graph::Kind::elementwise &&
-                           node_->op == GANTRY_OP_MULTIPLY && node_->operands[0] == node_->operands[1];
+                           node_->op == GANTRY_OP_MULTIPLY &&
+                           node_->operands[0] == node_->operands[1];
     const bool is_short = result.node() == node_ || graph::is_short_reduction(*result.node());
-    return combine == GANTRY_COMBINE_SUM && is_float(type()) && is_short && !is_square ? result + 0 : result;
+    return combine == GANTRY_COMBINE_SUM && is_float(type()) && is_short && !is_square ? result + 0
+                                                                                       : result;
 }
 
 Term Term::reduce(gantry_combine combine, int axis) const {

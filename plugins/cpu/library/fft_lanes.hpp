@@ -13,7 +13,8 @@ namespace gantry::cpu {
 inline std::complex<double> unit_root(std::int64_t part, std::int64_t whole) {
     // Whole quarter turns are taken out first, so that those roots are exact.
     const std::int64_t quarters = ((8 * part) + whole) / (2 * whole);
-    const double rest = static_cast<double>((4 * part) - (quarters * whole)) / static_cast<double>(whole);
+    const double rest =
+        static_cast<double>((4 * part) - (quarters * whole)) / static_cast<double>(whole);
     std::complex<double> root = std::polar(1.0, -std::numbers::pi / 2 * rest);
     for (std::int64_t turn = 0; turn < quarters % 4; ++turn) {
         root = {root.imag(), -root.real()};
@@ -31,9 +32,12 @@ struct alignas(32) Lanes {
     Lanes operator+(const Lanes& other) const { return {re + other.re, im + other.im}; }
     Lanes operator-(const Lanes& other) const { return {re - other.re, im - other.im}; }
     Lanes operator*(Float factor) const { return {re * factor, im * factor}; }
-    Lanes operator*(const Lanes& other) const { return {(re * other.re) - (im * other.im), (re * other.im) + (im * other.re)}; }
+    Lanes operator*(const Lanes& other) const {
+        return {(re * other.re) - (im * other.im), (re * other.im) + (im * other.re)};
+    }
     Lanes operator*(const std::complex<Float>& factor) const {
-        return {(re * factor.real()) - (im * factor.imag()), (re * factor.imag()) + (im * factor.real())};
+        return {(re * factor.real()) - (im * factor.imag()),
+                (re * factor.imag()) + (im * factor.real())};
     }
     [[nodiscard]] Lanes conjugate() const { return {re, -im}; }
     [[nodiscard]] Lanes times_i() const { return {-im, re}; }
@@ -62,7 +66,9 @@ public:
     [[nodiscard]] std::int64_t room() const { return chirp_.empty() ? length_ : 2 * padded_; }
 
     // Where run() leaves frequency k.
-    [[nodiscard]] std::int64_t place_of(std::int64_t k) const { return chirp_.empty() ? places_[k] : k; }
+    [[nodiscard]] std::int64_t place_of(std::int64_t k) const {
+        return chirp_.empty() ? places_[k] : k;
+    }
 
     void run(Point* points) const {
         const bool convolves = !chirp_.empty();
@@ -111,7 +117,8 @@ private:
             for (; span % radix == 0; span /= radix) {
                 Stage& stage = stages_.emplace_back(Stage{radix, span});
                 for (std::int64_t at = 0; at < span / radix * (radix - 1); ++at) {
-                    stage.twiddles.emplace_back(unit_root(at / (radix - 1) * ((at % (radix - 1)) + 1), span));
+                    stage.twiddles.emplace_back(
+                        unit_root(at / (radix - 1) * ((at % (radix - 1)) + 1), span));
                 }
                 for (int at = 0; at < radix; ++at) {
                     stage.roots.emplace_back(unit_root(at, radix));
@@ -121,7 +128,8 @@ private:
         places_.resize(padded_);
         for (std::int64_t k = 0; k < padded_; ++k) {
             for (std::int64_t rest = k; const Stage& stage : stages_) {
-                places_[k] += static_cast<std::int32_t>(rest % stage.radix * (stage.span / stage.radix));
+                places_[k] +=
+                    static_cast<std::int32_t>(rest % stage.radix * (stage.span / stage.radix));
                 rest /= stage.radix;
             }
         }
@@ -138,7 +146,8 @@ private:
         }
         LaneTransform<double>(padded_).run_stages(response.data());
         for (const std::int32_t place : places_) {
-            filter_.emplace_back(std::complex(response[place].re[0], response[place].im[0]) / static_cast<double>(padded_));
+            filter_.emplace_back(std::complex(response[place].re[0], response[place].im[0]) /
+                                 static_cast<double>(padded_));
         }
     }
 

@@ -1,8 +1,8 @@
 // The extensions for matrix products, sorts, scans and Fourier transforms.
 //
 // They are written here, and not taken from libraries, so that they run on the plugin's own
-// threads, give the same bits on any number of them, and add nothing to the time a job takes to start.
-// Each throws GANTRY_UNSUPPORTED where the host's plain kernels do as well.
+// threads, give the same bits on any number of them, and add nothing to the time a job takes to
+// start. Each throws GANTRY_UNSUPPORTED where the host's plain kernels do as well.
 #pragma once
 
 #include "core/program.hpp"

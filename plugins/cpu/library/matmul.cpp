@@ -52,8 +52,8 @@ public:
                 const std::int64_t rows = std::min(tile_rows, task.rows - row);
                 pack_strip(task.left.from(row, done), rows, depth, strip);
                 for (std::int64_t column = 0; column < task.columns; column += width) {
-                    const Target target{task.product + (row * task.pitch) + column, task.pitch, rows,
-                                        std::min(width, task.columns - column), done > 0};
+                    const Target target{task.product + (row * task.pitch) + column, task.pitch,
+                                        rows, std::min(width, task.columns - column), done > 0};
                     sum_tile(strip, block + (column * depth), depth, target);
                 }
             }
@@ -72,11 +72,13 @@ private:
     };
 
     // As panels of `width` columns, padded with zeros.
-    static void pack_block(const Matrix<Float>& right, std::int64_t depth, std::int64_t columns, Float* block) {
+    static void pack_block(const Matrix<Float>& right, std::int64_t depth, std::int64_t columns,
+                           Float* block) {
         const std::int64_t copied = right.column_stride == 1 ? columns / width * width : 0;
         for (std::int64_t k = 0; k < depth; ++k) {
             for (std::int64_t first = 0; first < copied; first += width) {
-                std::memcpy(block + (first * depth) + (k * width), &right(k, first), width * sizeof(Float));
+                std::memcpy(block + (first * depth) + (k * width), &right(k, first),
+                            width * sizeof(Float));
             }
         }
         for (std::int64_t column = copied; column < round_up(columns, width); ++column) {
@@ -88,7 +90,8 @@ private:
     }
 
     // Missing rows repeat the last one.
-    static void pack_strip(const Matrix<Float>& left, std::int64_t rows, std::int64_t depth, Float* strip) {
+    static void pack_strip(const Matrix<Float>& left, std::int64_t rows, std::int64_t depth,
+                           Float* strip) {
         for (std::int64_t row = 0; row < tile_rows; ++row) {
             const Matrix<Float> line = left.from(std::min(row, rows - 1), 0);
             if (left.column_stride == 1) {
@@ -101,7 +104,8 @@ private:
         }
     }
 
-    static void sum_tile(const Float* strip, const Float* panel, std::int64_t depth, const Target& target) {
+    static void sum_tile(const Float* strip, const Float* panel, std::int64_t depth,
+                         const Target& target) {
         for (std::int64_t row = 0; row < target.rows; ++row) {
             __builtin_prefetch(target.start + (row * target.pitch) + width - 1);
         }
@@ -118,7 +122,9 @@ private:
         Float spare[tile_rows * width];
 #pragma GCC unroll 32
         for (int at = 0; at < tile_rows * Vectors; ++at) {
-            Float* const place = (is_whole ? target.start + (at / Vectors * target.pitch) : spare + (at / Vectors * width)) + (at % Vectors * lanes);
+            Float* const place = (is_whole ? target.start + (at / Vectors * target.pitch)
+                                           : spare + (at / Vectors * width)) +
+                                 (at % Vectors * lanes);
             Vector earlier = {};
             if (is_whole && target.adds) {
                 load_vector(earlier, place);
@@ -137,8 +143,12 @@ private:
 template <typename Float>
 void multiply(const Task<Float>& task) {
     switch (instruction_set()) {
-        case InstructionSet::avx512: with_avx512([&] { Multiplier<Float, 64, 4>::multiply(task); }); break;
-        case InstructionSet::avx2: with_avx2([&] { Multiplier<Float, 32, 2>::multiply(task); }); break;
+        case InstructionSet::avx512:
+            with_avx512([&] { Multiplier<Float, 64, 4>::multiply(task); });
+            break;
+        case InstructionSet::avx2:
+            with_avx2([&] { Multiplier<Float, 32, 2>::multiply(task); });
+            break;
         default: with_sse2([&] { Multiplier<Float, 16, 2>::multiply(task); });
     }
 }
@@ -146,7 +156,8 @@ void multiply(const Task<Float>& task) {
 template <typename Float>
 class MatrixProduct final : public Program {
 public:
-    explicit MatrixProduct(const gantry_matmul& shape) : shape_(shape), elements_(shape.batch * shape.rows * shape.columns) {
+    explicit MatrixProduct(const gantry_matmul& shape)
+        : shape_(shape), elements_(shape.batch * shape.rows * shape.columns) {
         buffer_count = 3;
         if (elements_ <= most_sliced_elements) {
             slices_ = std::clamp<std::int64_t>(shape.depth / (8 * block_depth), 1, most_slices);
@@ -157,11 +168,15 @@ public:
         const std::int64_t blocks = divide_up(shape_.columns, block_columns);
         const std::int64_t unsplit = slices_ * shape_.batch * blocks;
         const std::int64_t wanted = launch.pool.threads() == 1 ? 1 : 4 * launch.pool.threads();
-        const std::int64_t band = std::max(round_up(divide_up(shape_.rows, divide_up(wanted, unsplit)), tile_rows), least_task_rows);
+        const std::int64_t band =
+            std::max(round_up(divide_up(shape_.rows, divide_up(wanted, unsplit)), tile_rows),
+                     least_task_rows);
         const std::int64_t bands = divide_up(shape_.rows, band);
         auto* const product = reinterpret_cast<Float*>(launch.buffers[2]);
-        auto* const later_slices = reinterpret_cast<Float*>(launch.pool.shared_scratch((slices_ - 1) * elements_ * sizeof(Float)));
-        const double nanoseconds = static_cast<double>(elements_) * static_cast<double>(shape_.depth) * 0.005 * sizeof(Float);
+        auto* const later_slices = reinterpret_cast<Float*>(
+            launch.pool.shared_scratch((slices_ - 1) * elements_ * sizeof(Float)));
+        const double nanoseconds = static_cast<double>(elements_) *
+                                   static_cast<double>(shape_.depth) * 0.005 * sizeof(Float);
         launch.pool.run(unsplit * bands, nanoseconds, [&](std::int64_t task, int worker) {
             const std::int64_t column = task % blocks * block_columns;
             const std::int64_t row = task / blocks % bands * band;
@@ -170,22 +185,27 @@ public:
             Float* const target = slice == 0 ? product : later_slices + ((slice - 1) * elements_);
             multiply<Float>({operand(launch.buffers[0], shape_.left, item).from(row, first),
                              operand(launch.buffers[1], shape_.right, item).from(first, column),
-                             target + (((item * shape_.rows) + row) * shape_.columns) + column, shape_.columns,
-                             std::min(band, shape_.rows - row), (shape_.depth * (slice + 1) / slices_) - first,
+                             target + (((item * shape_.rows) + row) * shape_.columns) + column,
+                             shape_.columns, std::min(band, shape_.rows - row),
+                             (shape_.depth * (slice + 1) / slices_) - first,
                              std::min(block_columns, shape_.columns - column),
                              reinterpret_cast<Float*>(launch.pool.scratch(worker, scratch_bytes))});
         });
         for (std::int64_t slice = 1; slice < slices_; ++slice) {
-            std::transform(product, product + elements_, later_slices + ((slice - 1) * elements_), product, std::plus<>());
+            std::transform(product, product + elements_, later_slices + ((slice - 1) * elements_),
+                           product, std::plus<>());
         }
     }
 
 private:
     static constexpr std::int64_t block_columns = block_row_bytes / sizeof(Float);
-    static constexpr std::size_t scratch_bytes = (tile_rows + block_columns) * block_depth * sizeof(Float);
+    static constexpr std::size_t scratch_bytes =
+        (tile_rows + block_columns) * block_depth * sizeof(Float);
 
-    static Matrix<Float> operand(const std::byte* buffer, const gantry_matrix& place, std::int64_t item) {
-        return {reinterpret_cast<const Float*>(buffer) + place.offset + (item * place.batch_stride), place.row_stride, place.column_stride};
+    static Matrix<Float> operand(const std::byte* buffer, const gantry_matrix& place,
+                                 std::int64_t item) {
+        return {reinterpret_cast<const Float*>(buffer) + place.offset + (item * place.batch_stride),
+                place.row_stride, place.column_stride};
     }
 
     gantry_matmul shape_;

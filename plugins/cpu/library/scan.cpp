@@ -30,23 +30,27 @@ public:
         }
         const std::int64_t strips = divide_up(shape_.inner, strip_width);
         const std::int64_t group = divide_up(block_length, plane);
-        launch.pool.run(divide_up(shape_.outer, group) * strips, static_cast<double>(shape_.outer * plane), [&](std::int64_t task, int /*worker*/) {
-            const std::int64_t column = task % strips * strip_width;
-            const std::int64_t first = task / strips * group;
-            for (std::int64_t at = first; at < std::min(first + group, shape_.outer); ++at) {
-                const std::int64_t start = (at * plane) + column;
-                if (shape_.inner == 1) {
-                    scan_line(input + start, result + start, plane, std::identity());
-                } else {
-                    scan_strip(input + start, result + start, std::min(strip_width, shape_.inner - column));
+        launch.pool.run(
+            divide_up(shape_.outer, group) * strips, static_cast<double>(shape_.outer * plane),
+            [&](std::int64_t task, int /*worker*/) {
+                const std::int64_t column = task % strips * strip_width;
+                const std::int64_t first = task / strips * group;
+                for (std::int64_t at = first; at < std::min(first + group, shape_.outer); ++at) {
+                    const std::int64_t start = (at * plane) + column;
+                    if (shape_.inner == 1) {
+                        scan_line(input + start, result + start, plane, std::identity());
+                    } else {
+                        scan_strip(input + start, result + start,
+                                   std::min(strip_width, shape_.inner - column));
+                    }
                 }
-            }
-        });
+            });
     }
 
 private:
     template <typename Finish>
-    static void scan_line(const Element* input, Element* result, std::int64_t length, const Finish& finish) {
+    static void scan_line(const Element* input, Element* result, std::int64_t length,
+                          const Finish& finish) {
         Element running = input[0];
         result[0] = finish(running);
         for (std::int64_t at = 1; at < length; ++at) {
@@ -57,8 +61,10 @@ private:
 
     void scan_strip(const Element* input, Element* result, std::int64_t width) const {
         std::copy_n(input, width, result);
-        for (std::int64_t at = shape_.inner; at < shape_.length * shape_.inner; at += shape_.inner) {
-            std::transform(result + at - shape_.inner, result + at - shape_.inner + width, input + at, result + at, Combine());
+        for (std::int64_t at = shape_.inner; at < shape_.length * shape_.inner;
+             at += shape_.inner) {
+            std::transform(result + at - shape_.inner, result + at - shape_.inner + width,
+                           input + at, result + at, Combine());
         }
     }
 
@@ -68,20 +74,23 @@ private:
         const std::int64_t blocks = divide_up(shape_.length, block_length);
         const auto nanoseconds = static_cast<double>(shape_.length);
         std::vector<Element> totals(round_up(blocks, blocks_at_once));
-        pool.run(divide_up(blocks - 1, blocks_at_once), nanoseconds, [&](std::int64_t task, int /*worker*/) {
-            std::array<const Element*, blocks_at_once> starts;
-            std::array<Element, blocks_at_once> running;
-            for (int which = 0; which < blocks_at_once; ++which) {
-                starts[which] = input + (std::min((task * blocks_at_once) + which, blocks - 2) * block_length);
-                running[which] = *starts[which];
-            }
-            for (std::int64_t at = 1; at < block_length; ++at) {
-                for (int which = 0; which < blocks_at_once; ++which) {
-                    running[which] = Combine()(running[which], starts[which][at]);
-                }
-            }
-            std::ranges::copy(running, totals.begin() + (task * blocks_at_once));
-        });
+        pool.run(divide_up(blocks - 1, blocks_at_once), nanoseconds,
+                 [&](std::int64_t task, int /*worker*/) {
+                     std::array<const Element*, blocks_at_once> starts;
+                     std::array<Element, blocks_at_once> running;
+                     for (int which = 0; which < blocks_at_once; ++which) {
+                         starts[which] =
+                             input +
+                             (std::min((task * blocks_at_once) + which, blocks - 2) * block_length);
+                         running[which] = *starts[which];
+                     }
+                     for (std::int64_t at = 1; at < block_length; ++at) {
+                         for (int which = 0; which < blocks_at_once; ++which) {
+                             running[which] = Combine()(running[which], starts[which][at]);
+                         }
+                     }
+                     std::ranges::copy(running, totals.begin() + (task * blocks_at_once));
+                 });
         scan_line(totals.data(), totals.data(), blocks, std::identity());
         pool.run(blocks, nanoseconds, [&](std::int64_t block, int /*worker*/) {
             const std::int64_t start = block * block_length;
@@ -90,7 +99,9 @@ private:
                 return;
             }
             scan_line(input + start, result + start, std::min(block_length, shape_.length - start),
-                      [before = totals[block - 1]](Element running) { return Combine()(before, running); });
+                      [before = totals[block - 1]](Element running) {
+                          return Combine()(before, running);
+                      });
         });
     }
 
