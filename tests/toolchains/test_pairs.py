@@ -16,6 +16,14 @@ for t in range(5):
 order = np.argsort(u[:, 0])
 peaks = np.max(np.sqrt(u) / 3, axis=1)[order]
 """
+# What MSVC's code expects of a runtime, and what MinGW's <math.h> does.
+MSVC_RUNTIME = """
+#include <math.h>
+int _fltused;
+int __fpclassify(double x) {
+    return __builtin_fpclassify(FP_NAN, FP_INFINITE, FP_NORMAL, FP_SUBNORMAL, FP_ZERO, x);
+}
+"""
 
 
 def described(gantry, folder, name):
@@ -85,12 +93,18 @@ def test_the_plugin_built_by_nvcc_loads(gantry):
 def test_a_plugin_with_msvcs_abi(gantry, c_source):
     """MSVC's own headers cannot be had here, so MinGW's declare the C library."""
     folder = c_source.parent
-    (folder / "runtime.c").write_text("int _fltused;\n")
+    (folder / "runtime.c").write_text(MSVC_RUNTIME)
     compiler = [need("clang-19"), "--target=x86_64-pc-windows-msvc", "-c", "-w", HEADERS]
     compiler += ["-fgnuc-version=12", "-mno-stack-arg-probe", "-D_UCRT", "-D__CRT__NO_INLINE"]
     compiler += ["-isystem", "/usr/x86_64-w64-mingw32/include"]
     subprocess.run([*compiler, c_source, "runtime.c"], cwd=folder, check=True)
-    linker = [need("lld-link-19"), "/dll", "/noentry", "/nodefaultlib", "/out:gantry_plain.dll"]
-    linker += [*folder.glob("*.o"), "/usr/x86_64-w64-mingw32/lib/libucrtbase.a"]
-    subprocess.run(linker, cwd=folder, check=True)
+    objects = list(folder.glob("*.o"))
+    symbols = subprocess.check_output(["x86_64-w64-mingw32-nm", "-u", *objects], text=True)
+    imports = "\n".join(re.findall(r"U ([a-z]\w+)", symbols))
+    (folder / "ucrt.def").write_text(f"LIBRARY ucrtbase.dll\nEXPORTS\n{imports}\n")
+    for arguments in (
+        ["/def:ucrt.def", "/machine:x64", "/out:ucrt.lib"],
+        ["/dll", "/noentry", "/nodefaultlib", "/out:gantry_plain.dll", *objects, "ucrt.lib"],
+    ):
+        subprocess.run([need("lld-link-19"), *arguments], cwd=folder, check=True)
     check_plugin(gantry, folder, "plain", "clang")
