@@ -107,6 +107,8 @@ TEST_CASE("results do not depend on the number of threads") {
     for (const NamedCase& named : cases_named({"reductions/", "stencils/"})) {
         check_same_bits(*many, *one, named);
     }
+    // Windows has only the interpreter, whose scatter-adds are atomic and so in any order.
+#ifndef _WIN32
     check_same_bits(*many, *one, {"scattered float sums", [](Case& test) {
                                       test.set_space({200'000});
                                       test.store(test.output("sums", GANTRY_FLOAT32, 9), {},
@@ -114,6 +116,7 @@ TEST_CASE("results do not depend on the number of threads") {
                                                  {.moved_by = test.any(GANTRY_INT32, ~0U, 0, 9),
                                                   .combine = GANTRY_COMBINE_SUM});
                                   }});
+#endif
 }
 
 TEST_CASE("a stencil is cut along two axes") {
