@@ -96,6 +96,9 @@ void choose_strips(Problem& problem, ReductionPlan& plan) {
     }
 }
 
+// On a CPU a team's lanes would only take turns, and PoCL 5 miscompiles some of their loops.
+int64_t team_size(const Target& target, int64_t wanted) { return target.cpu ? 1 : wanted; }
+
 ReductionPlan plan_rows(Problem problem) {
     const bool revisits = problem.kernel.sweeps > 1;
     ReductionPlan plan{.inner_axes = inner_axes(problem.kernel)};
@@ -112,7 +115,8 @@ ReductionPlan plan_rows(Problem problem) {
                   problem.inner_fixed ? int64_t{1} : warp_size});
     // A row that is too long for registers stays in the cache if few rows are under way at once.
     const int64_t widest = revisits ? 1024 : (problem.grid < problem.target.units ? 512 : 256);
-    plan.inner.threads = block_threads(problem.target, std::min(lanes, widest));
+    plan.inner.threads =
+        team_size(problem.target, block_threads(problem.target, std::min(lanes, widest)));
     plan.grid.threads = std::clamp<int64_t>(block_threads(problem.target, 128) / plan.inner.threads,
                                             1, power_of_two_up(problem.grid));
     choose_passes(problem, plan, revisits ? resident_points : each * plan.inner.width,
@@ -129,7 +133,8 @@ void choose_teams(const Problem& problem, ReductionPlan& plan) {
         divide_up(2 * problem.full, teams),
         problem.inner_fixed ? problem.inner / (4 * plan.inner.width) : problem.inner + warp_size);
     plan.lanes_adjacent = false;
-    plan.inner.threads = power_of_two_down(std::min(wanted, block / abreast));
+    plan.inner.threads =
+        team_size(problem.target, power_of_two_down(std::min(wanted, block / abreast)));
     plan.grid.threads =
         std::max(abreast, std::min(block_threads(problem.target, 128) / plan.inner.threads, teams));
 }
