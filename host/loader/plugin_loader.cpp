@@ -280,7 +280,9 @@ std::string PluginLoader::toolkit_identity() {
             std::error_code ignored;
             const fs::path& file = resolver_.resolve(library).path;
             identity += text(to_utf8(file), ' ', fs::file_size(file, ignored), ' ',
-                             fs::last_write_time(file, ignored).time_since_epoch().count(), '\n');
+                             static_cast<std::int64_t>(
+                                 fs::last_write_time(file, ignored).time_since_epoch().count()),
+                             '\n');
         }
     }
     return identity;

@@ -17,7 +17,8 @@ std::string digest(std::string_view facts) {
 
 std::string state_of(const fs::path& file) {
     std::error_code ignored;
-    const auto time = last_write_time(file, ignored).time_since_epoch().count();
+    const auto time =
+        static_cast<std::int64_t>(last_write_time(file, ignored).time_since_epoch().count());
     return to_utf8(absolute(file).lexically_normal()) + ' ' +
            std::to_string(file_size(file, ignored)) + ' ' +
            std::to_string(static_cast<std::int64_t>(time)) + '\n';

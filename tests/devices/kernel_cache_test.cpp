@@ -5,6 +5,7 @@
 #include <atomic>
 #include <fstream>
 #include <random>
+#include <set>
 #include <thread>
 #include <vector>
 
@@ -69,8 +70,15 @@ TEST_CASE_FIXTURE(Scratch, "a cache that cannot be written is no error") {
 TEST_CASE_FIXTURE(Scratch, "the cache stays within its limit and keeps what is in use") {
     const KernelCache small(folder, 64'000);
     small.write("favourite", "code");
+    std::set<fs::path> aged;
     for (int i = 0; i < 300; ++i) {
         small.write(std::to_string(i), std::string(500, 'x'));
+        // Some systems keep times in whole seconds, which would make every entry equally recent.
+        for (const fs::path& file : files()) {
+            if (aged.insert(file).second) {
+                fs::last_write_time(file, fs::last_write_time(file) - std::chrono::minutes(1));
+            }
+        }
         REQUIRE(small.read("favourite"));
     }
     CHECK(small.usage().bytes <= 64'000);

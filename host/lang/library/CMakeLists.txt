@@ -11,4 +11,7 @@ gantry_host_part(library
         # The rest of NumPy.
         counting.cpp creation.cpp fft.cpp fourier.cpp joining.cpp padding.cpp products.cpp
         random.cpp reductions.cpp scans.cpp sorting.cpp statistics.cpp views.cpp
-    USES gantry_printing gantry_syntax gantry_values)
+    USES gantry_printing gantry_syntax gantry_values deps::fast_float)
+
+# Boost 1.74 derives from std::unary_function, which libc++ no longer has.
+target_compile_definitions(gantry_library PRIVATE BOOST_NO_CXX98_FUNCTION_BASE=)

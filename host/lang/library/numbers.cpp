@@ -1,5 +1,7 @@
 #include "lang/library/numbers.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <array>
 #include <boost/multiprecision/cpp_int.hpp>
@@ -335,7 +337,7 @@ Number number_round_to(const Number& a, const Number& digits) {
     }
     const std::string decimal =
         rounded_digits(value, std::chars_format::fixed, std::max(places, 0));
-    std::from_chars(decimal.data(), decimal.data() + decimal.size(), value);
+    fast_float::from_chars(decimal.data(), decimal.data() + decimal.size(), value);
     return value;
 }
 

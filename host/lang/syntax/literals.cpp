@@ -1,5 +1,7 @@
 #include "lang/syntax/literals.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <boost/nowide/utf/utf.hpp>
 #include <cctype>
 #include <charconv>
@@ -31,7 +33,8 @@ std::optional<std::string> plain_digits(std::string_view token) {
 
 std::optional<double> float_value(std::string_view digits) {
     double value = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    const auto [end, error] =
+        fast_float::from_chars(digits.data(), digits.data() + digits.size(), value);
     if (end != digits.data() + digits.size()) {
         return std::nullopt;
     }
