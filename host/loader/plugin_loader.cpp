@@ -186,6 +186,11 @@ void PluginLoader::load_needs(std::size_t library) {
             }
             continue;
         }
+        // Asked first too, since Wine answers with the copy that it loaded last.
+        if (const fs::path& chosen = resolver_.resolve(need).path;
+            !chosen.empty() && !os::held_library(to_utf8(chosen.filename())).empty()) {
+            check_binding(need);
+        }
         load_library(need);
         check_binding(need);
     }
