@@ -1,6 +1,8 @@
 """The benchmark's programs give NumPy's answers, and its report adds up."""
 
 import json
+import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -36,3 +38,19 @@ def test_the_speed_up_is_over_the_fastest_peer(tmp_path):
         "| second | 6 | - | 3 | 2.00 |",
         "| Geometric mean |  |  |  | 4.00 |",
     ]
+
+
+def test_breadth_times_every_function_that_the_manual_lists():
+    manual = (BENCH.parent / "docs/language.md").read_text(encoding="utf-8")
+    table = manual[manual.index("| Arithmetic |") : manual.index("| Other | `pi")]
+    listed = {name for names in re.findall("`(.*)`", table) for name in names.split()}
+    cases = " ".join(runpy.run_path(BENCH / "breadth_cases.py")["CASES"])
+    assert len(listed) > 190
+    assert listed - set(re.findall(r"np\.([\w.]+)", cases)) == set()
+
+
+def test_breadth_runs_every_case(kernel_cache, monkeypatch):
+    monkeypatch.setenv("GANTRY_CACHE_DIR", str(kernel_cache))
+    done = script("breadth.py", "--gantry", EXECUTABLE, "--sizes", "small", "--strides", "2")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "geometric mean" in done.stdout
