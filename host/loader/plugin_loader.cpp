@@ -125,8 +125,7 @@ gantry_plugin PluginLoader::load() {
         }
     }
     for (const std::size_t library : linked) {
-        load_library(library);
-        check_binding(library);
+        load_for_import(library);
     }
     const BinaryFile& file = resolver_.plugin();
     const gantry_plugin table =
@@ -134,7 +133,25 @@ gantry_plugin PluginLoader::load() {
     for (const std::size_t library : linked) {
         prove(library, table);
     }
+    reserve_names();
     return table;
+}
+
+// A library that waits for its first use, as NVRTC does, asks for its own needs by name. A program
+// that embeds the host could load others of those names meanwhile, so these go in first.
+void PluginLoader::reserve_names() {
+    for (const LibraryNeed& waiting : manifest_.libraries) {
+        for (const std::size_t need : waiting.needs) {
+            try {
+                if (!waiting.optional && !manifest_.libraries[need].optional) {
+                    load_for_import(need);
+                }
+            } catch (const Error&) {
+                // The finding keeps the problem for whoever does use the library.
+                continue;
+            }
+        }
+    }
 }
 
 void* PluginLoader::symbol(std::string_view library, const std::string& name) {
@@ -186,13 +203,7 @@ void PluginLoader::load_needs(std::size_t library) {
             }
             continue;
         }
-        // Asked first too, since Wine answers with the copy that it loaded last.
-        if (const fs::path& chosen = resolver_.resolve(need).path;
-            !chosen.empty() && !os::held_library(to_utf8(chosen.filename())).empty()) {
-            check_binding(need);
-        }
-        load_library(need);
-        check_binding(need);
+        load_for_import(need);
     }
 }
 
@@ -205,23 +216,25 @@ bool PluginLoader::imports(std::size_t library, std::size_t need) {
 }
 
 // Whoever asks for this library by name must get the file that was chosen.
-void PluginLoader::check_binding(std::size_t library) {
+void PluginLoader::load_for_import(std::size_t library) {
     LibraryFinding& finding = resolver_.resolve(library);
     if (finding.is_static) {
+        load_library(library);
         return;
     }
-    const std::string& listed = manifest_.libraries[library].file;
-    const std::string name =
-        listed.find('*') == std::string::npos ? listed : to_utf8(finding.path.filename());
+    const std::string name = import_name(manifest_.libraries[library], finding.path);
     attempt(finding, [&] {
-        const fs::path bound = os::held_library(name);
-        if (bound.empty()) {
+        if (const fs::path held = os::held_library(name);
+            !held.empty() && !same_file(held, finding.path)) {
+            fail(Fault::device_unfit, "this process already holds ", to_utf8(held),
+                 ", which would be used instead of ", to_utf8(finding.path));
+        }
+    });
+    load_library(library);
+    attempt(finding, [&] {
+        if (os::held_library(name).empty()) {
             fail(Fault::device_unfit, to_utf8(finding.path),
                  " has no internal name, so the system would not bind it as ", name);
-        }
-        if (!same_file(bound, finding.path)) {
-            fail(Fault::device_unfit, "this process already holds ", to_utf8(bound),
-                 ", which would be used instead of ", to_utf8(finding.path));
         }
     });
 }

@@ -33,9 +33,10 @@ public:
 
 private:
     void load_library(std::size_t library);
+    void load_for_import(std::size_t library);
+    void reserve_names();
     void load_needs(std::size_t library);
     bool imports(std::size_t library, std::size_t need);
-    void check_binding(std::size_t library);
     void prove(std::size_t library, const gantry_plugin& table);
 
     const Manifest& manifest_;

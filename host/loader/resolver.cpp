@@ -50,6 +50,10 @@ std::string proof_symbol(const LibraryNeed& need) {
     return need.exports.empty() ? std::string() : need.exports[0];
 }
 
+std::string import_name(const LibraryNeed& need, const fs::path& file) {
+    return need.file.find('*') == std::string::npos ? need.file : to_utf8(file.filename());
+}
+
 Resolver::Resolver(BinaryFile plugin, const Manifest& manifest, SearchRules rules)
     : plugin_(std::move(plugin)), manifest_(manifest), rules_(std::move(rules)) {
     for (const LibraryNeed& need : manifest.libraries) {
@@ -257,8 +261,7 @@ void Resolver::check(std::size_t library, const fs::path& file) const {
     const LibraryNeed& need = manifest_.libraries[library];
     const BinaryFile candidate(file);
     const std::string_view own_name = candidate.binary().internal_name;
-    const std::string wanted =
-        need.file.find('*') == std::string::npos ? need.file : to_utf8(file.filename());
+    const std::string wanted = import_name(need, file);
     // Only the internal name tells a toolkit's major version; other libraries may well have none.
     if (own_name.empty() && need.toolkit) {
         fail(Fault::device_unfit, "has no internal name, so it is not ", wanted);

@@ -66,5 +66,7 @@ private:
 
 // The function by which a library is recognised in memory; empty if the manifest names none.
 std::string proof_symbol(const LibraryNeed& need);
+// The name by which other libraries ask for `file`, which is a candidate for `need`.
+std::string import_name(const LibraryNeed& need, const std::filesystem::path& file);
 
 }  // namespace gantry

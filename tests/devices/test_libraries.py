@@ -240,7 +240,7 @@ def holding(shop, fake):
     """The environment of a process that holds `fake` before the plugin is loaded."""
     if not WINDOWS:
         return {"LD_PRELOAD": str(fake)}
-    shop.plugin("early", {"priority": 2000}, ON_ENTRY=f'LoadLibraryA("Z:{fake.path}")')
+    shop.plugin("early", {"priority": 2000}, ON_ENTRY=f'LOAD("Z:{fake.path}")')
     return {}
 
 
@@ -278,6 +278,16 @@ def test_a_held_copy_of_a_dependency_is_not_bound_silently(shop, good):
     reason = shop.doctor(env=on_path(good) | holding(shop, held))["reason"]
     assert str(held) in reason
     assert native(good.path.with_name(BUILTINS)) in reason
+
+
+@linux_only
+def test_another_compiler_that_the_process_loads_later_does_no_harm(shop, good):
+    later = [shop.library(f"later/{file}") for file in (BUILTINS, COMPILER)]
+    loads = "".join(f'LOAD("{fake}"); ' for fake in later)
+    plugin_for(shop, good, ON_ENUMERATE=loads + asking_for("compiler"))
+    entry = shop.doctor(env=on_path(good))
+    assert (entry["status"], [fake.loads for fake in later]) == ("ok", [1, 1])
+    assert library_of(entry, "compiler")["path"] == str(good.path.with_name(COMPILER))
 
 
 def test_the_proof_is_the_plugins_own_pointer(shop, good):

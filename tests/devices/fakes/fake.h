@@ -9,11 +9,14 @@ void* LoadLibraryA(const char* file);
 #define EXPORT __declspec(dllexport)
 #define IMPORT __declspec(dllimport)
 #define PAUSE() Sleep(1000)
+#define LOAD(file) LoadLibraryA(file)
 #else
+#include <dlfcn.h>
 #include <unistd.h>
 #define EXPORT __attribute__((visibility("default")))
 #define IMPORT
 #define PAUSE() sleep(1)
+#define LOAD(file) dlopen(file, RTLD_NOW)
 #endif
 
 #define CRASH (*(volatile int*)0 = 0)
