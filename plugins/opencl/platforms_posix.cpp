@@ -1,9 +1,14 @@
 // The loader starts all drivers in one call, so a crash in it would name none of them. Each is
 // therefore started alone first, and the loader then finds it already running.
+#include <unistd.h>
+
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <list>
 #include <map>
 #include <sstream>
 
@@ -114,24 +119,28 @@ std::vector<cl_platform_id> start_driver(const gantry_host& host, const std::str
     return platforms;
 }
 
-// Sets or removes an environment variable for as long as it lives.
-class Override {
-public:
-    Override(const char* name, const std::string& value) : name_(name), before_(variable(name)) {
-        assign(value);
+// Sets the loader's two variables; an empty value removes one. Other threads of a program that
+// embeds the host may be reading the environment, and setenv would free or shift it under them.
+// So a whole new one takes its place, and neither is ever freed.
+void set_loader_variables(const std::string& vendors, const std::string& files) {
+    static auto* const kept = new std::list<std::pair<std::list<std::string>, std::vector<char*>>>;
+    auto& [added, entries] = kept->emplace_back();
+    for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+        const std::string_view name(*entry, std::strcspn(*entry, "="));
+        if (name != vendors_variable && name != files_variable) {
+            entries.push_back(*entry);
+        }
     }
-    Override(const Override&) = delete;
-    Override& operator=(const Override&) = delete;
-    ~Override() { assign(before_); }
-
-private:
-    void assign(const std::string& value) const {
-        value.empty() ? unsetenv(name_) : setenv(name_, value.c_str(), 1);
+    for (const auto& [name, value] :
+         {std::pair(vendors_variable, vendors), std::pair(files_variable, files)}) {
+        if (!value.empty()) {
+            entries.push_back(added.emplace_back(name + ('=' + value)).data());
+        }
     }
-
-    const char* name_;
-    std::string before_;
-};
+    entries.push_back(nullptr);
+    std::atomic_thread_fence(std::memory_order_release);
+    environ = entries.data();
+}
 
 // The environment is the only way to tell the loader which drivers to start. It reads it once.
 std::vector<Platform> loader_platforms_of(const gantry_host& host,
@@ -140,7 +149,10 @@ std::vector<Platform> loader_platforms_of(const gantry_host& host,
     if (mkdtemp(name.data()) == nullptr) {
         throw Failure(GANTRY_UNAVAILABLE, "cannot make a folder like " + name + "; set TMPDIR");
     }
-    const std::shared_ptr<void> remover(nullptr, [&](void*) {
+    const std::string vendors_before = variable(vendors_variable);
+    const std::string files_before = variable(files_variable);
+    const std::shared_ptr<void> restorer(nullptr, [&](void*) {
+        set_loader_variables(vendors_before, files_before);
         std::error_code ignored;
         fs::remove_all(name, ignored);
     });
@@ -148,8 +160,7 @@ std::vector<Platform> loader_platforms_of(const gantry_host& host,
         std::ofstream(fs::path(name) / (std::to_string(i) + ".icd")) << libraries[i] << '\n';
     }
     // The loader in NVIDIA's toolkit joins folder and file name with no slash of its own.
-    const Override folder(vendors_variable, name + '/');
-    const Override files(files_variable, "");
+    set_loader_variables(name + '/', "");
     return loader_platforms(host);
 }
 

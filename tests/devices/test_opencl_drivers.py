@@ -93,6 +93,19 @@ def test_an_empty_folder_a_dangling_file_and_no_device_are_told_apart(shop, vend
     shop.run("opencl")
 
 
+def test_leaving_a_driver_out_never_writes_to_the_environment_that_others_read(vendors):
+    vendors.register("gone", "libgone.so.1")
+    remember = "first = environ; for (int i = 0; first[i]; ++i) sum += (long)first[i]"
+    check = "long now = 0; for (int i = 0; first[i]; ++i) now += (long)first[i];"
+    check += f'if (now != sum || strcmp(getenv("OCL_ICD_VENDORS"), "{vendors.folder}")) abort()'
+    code = (
+        'extern char** environ; static char** first; static long sum;\n#include "opencl_driver.h"'
+    )
+    script = {"ON_PLATFORMS": f"if (!first) {{ {remember}; }}", "ON_DEVICE_INFO": check}
+    vendors.register("watcher", vendors.shop.library("libwatcher.so", code, **script))
+    assert len(vendors.devices()) == 1
+
+
 def test_a_half_copied_driver_is_not_run(shop, vendors):
     driver = vendors.driver("drivers/libshort.so").truncate()
     vendors.register("short", driver)
