@@ -7,23 +7,22 @@
 namespace gantry::conformance {
 namespace {
 
-const Bytes guard(256, std::byte{0xff});
-
-Bytes guarded(std::int64_t bytes) { return Bytes(bytes + guard.size(), guard[0]); }
+Bytes stale(std::int64_t bytes) { return Bytes(bytes + guard_bytes, guard_pattern); }
 
 bool guard_holds(const Bytes& bytes) {
-    return std::equal(guard.rbegin(), guard.rend(), bytes.rbegin());
-}
-
-Bytes guarded(const Elements& elements) {
-    Bytes bytes = guarded(std::ssize(elements.values) * gantry_type_bytes(elements.type));
-    for (std::int64_t at = 0; at < std::ssize(elements.values); ++at) {
-        gantry_store(elements.type, bytes.data(), at, elements.values[at]);
-    }
-    return bytes;
+    return std::count(bytes.end() - guard_bytes, bytes.end(), guard_pattern) == guard_bytes;
 }
 
 }  // namespace
+
+Bytes guarded(const Elements& elements, std::int64_t front_bytes) {
+    const std::int64_t count = std::ssize(elements.values);
+    Bytes bytes = stale(front_bytes + (count * gantry_type_bytes(elements.type)));
+    for (std::int64_t at = 0; at < count; ++at) {
+        gantry_store(elements.type, bytes.data() + front_bytes, at, elements.values[at]);
+    }
+    return bytes;
+}
 
 Outcome outcome_of(const std::function<void()>& check) {
     try {
@@ -50,13 +49,20 @@ Bytes download(Device& device, const Buffer& buffer) {
     return bytes;
 }
 
-void launch(Device& device, const Program& program, std::vector<gantry_buffer*> buffers) {
+std::vector<gantry_buffer*> handles_of(const std::vector<BufferPtr>& buffers) {
+    std::vector<gantry_buffer*> handles(buffers.size());
+    std::ranges::transform(buffers, handles.begin(), &Buffer::handle);
+    return handles;
+}
+
+void launch(Device& device, const Program& program, std::vector<gantry_buffer*> buffers,
+            const gantry_scalar* scalars) {
     BufferPtr workspace;
     if (program.info.workspace_bytes > 0) {
-        workspace = upload(device, guarded(program.info.workspace_bytes));
+        workspace = upload(device, stale(program.info.workspace_bytes));
         buffers.push_back(workspace->handle);
     }
-    call_plugin(device.plugin().launch, device.handle(), program.handle, buffers.data(), nullptr);
+    call_plugin(device.plugin().launch, device.handle(), program.handle, buffers.data(), scalars);
     require(!workspace || guard_holds(download(device, *workspace)),
             "it wrote past the end of its workspace");
 }
@@ -69,10 +75,8 @@ Elements run_twice(Device& device, const Program& program, const std::vector<Ele
         for (const Elements& input : inputs) {
             buffers.push_back(upload(device, guarded(input)));
         }
-        buffers.push_back(upload(device, guarded(count * gantry_type_bytes(type))));
-        std::vector<gantry_buffer*> handles(buffers.size());
-        std::ranges::transform(buffers, handles.begin(), &Buffer::handle);
-        launch(device, program, handles);
+        buffers.push_back(upload(device, stale(count * gantry_type_bytes(type))));
+        launch(device, program, handles_of(buffers));
         for (std::size_t at = 0; at < inputs.size(); ++at) {
             const Bytes after = download(device, *buffers[at]);
             require(keeps_inputs ? after == guarded(inputs[at]) : guard_holds(after),

@@ -39,11 +39,20 @@ const Table& require_extension(const Device& device, const char* name) {
     return *table;
 }
 
+// What lies round a buffer. All ones is a NaN, so a stray read of a guard shows in the results.
+constexpr std::int64_t guard_bytes = 256;
+constexpr std::byte guard_pattern{0xff};
+
+// The elements, with a guard after them and `front_bytes` of one before them.
+Bytes guarded(const Elements& elements, std::int64_t front_bytes = 0);
+
 BufferPtr upload(Device& device, std::span<const std::byte> bytes);
 Bytes download(Device& device, const Buffer& buffer);
+std::vector<gantry_buffer*> handles_of(const std::vector<BufferPtr>& buffers);
 
 // Adds a workspace of stale bytes if the program wants one, and checks the guard after it.
-void launch(Device& device, const Program& program, std::vector<gantry_buffer*> buffers);
+void launch(Device& device, const Program& program, std::vector<gantry_buffer*> buffers,
+            const gantry_scalar* scalars = nullptr);
 
 // Runs an extension's program, whose last buffer is its result. Fails if a guard changes, if a
 // second run gives other bits, or, with `keeps_inputs`, if an input changes.

@@ -11,10 +11,6 @@
 namespace gantry::conformance {
 namespace {
 
-constexpr std::int64_t guard_bytes = 256;
-// All ones is a NaN, so a stray read of a guard shows in the results.
-constexpr std::byte guard_pattern{0xff};
-
 // A case's kernel with its views moved past the front guards.
 class GuardedKernel {
 public:
@@ -51,15 +47,6 @@ class Runner {
 public:
     Runner(Device& device, const Case& test, const GuardedKernel& guarded)
         : device_(device), test_(test), guarded_(guarded) {}
-    Runner(const Runner&) = delete;
-    Runner& operator=(const Runner&) = delete;
-    ~Runner() {
-        for (const auto& [steps, compiled] : programs_) {
-            if (compiled.program != nullptr) {
-                device_.plugin().unload(device_.handle(), compiled.program);
-            }
-        }
-    }
 
     // Every buffer afterwards, with its guards.
     std::vector<Bytes> run(const std::vector<Bytes>& start) {
@@ -69,14 +56,14 @@ public:
         std::vector<gantry_scalar> scalars = guarded_.scalars;
         const std::int64_t steps = guarded_.kernel.repeats.value.i;
         std::vector<BufferPtr> current = buffers;
-        for (std::int64_t done = launch(steps, current, scalars); done < steps;) {
+        for (std::int64_t done = advance(steps, current, scalars); done < steps;) {
             for (const auto& [from, to] : test_.carried) {
                 current[from] = upload(device_, download(device_, *buffers[to]));
             }
             if (test_.steps_done_argument != GANTRY_NONE) {
                 scalars[test_.steps_done_argument].i = done;
             }
-            done += launch(steps - done, current, scalars);
+            done += advance(steps - done, current, scalars);
         }
         std::vector<Bytes> results(start.size());
         std::ranges::transform(buffers, results.begin(),
@@ -85,68 +72,35 @@ public:
     }
 
 private:
-    struct Compiled {
-        gantry_program* program = nullptr;
-        gantry_program_info info{.size = sizeof info};
-    };
-
-    const Compiled& program_for(std::int64_t steps) {
-        for (const auto& [asked, compiled] : programs_) {
-            if (asked == steps || std::cmp_less_equal(compiled.info.repeats, steps)) {
-                return compiled;
+    const Program& program_for(std::int64_t steps) {
+        for (const auto& [asked, program] : programs_) {
+            if (asked == steps || std::cmp_less_equal(program->info.repeats, steps)) {
+                return *program;
             }
         }
         gantry_kernel kernel = guarded_.kernel;
         kernel.repeats.value.i = steps;
-        Compiled& compiled = programs_[steps];
-        call_plugin(device_.plugin().compile, device_.handle(), &kernel, &compiled.program,
-                    &compiled.info);
-        const std::uint64_t repeats = compiled.info.repeats;
-        if (guarded_.is_stencil && (repeats == 0 || std::cmp_greater(repeats, steps))) {
-            fail(Fault::check_failed, "compile offered ", repeats, " steps a launch, not 1 to ",
-                 steps);
-        }
-        return compiled;
+        const ProgramPtr program = make_program(device_, device_.plugin().compile, kernel);
+        const std::uint64_t repeats = program->info.repeats;
+        require(!guarded_.is_stencil || (repeats > 0 && std::cmp_less_equal(repeats, steps)),
+                "compile offered ", repeats, " steps a launch, not 1 to ", steps);
+        return *(programs_[steps] = program);
     }
 
     // Returns the steps that it did.
-    std::int64_t launch(std::int64_t steps, const std::vector<BufferPtr>& buffers,
-                        const std::vector<gantry_scalar>& scalars) {
-        const Compiled& compiled = program_for(steps);
-        std::vector<gantry_buffer*> handles(buffers.size());
-        std::ranges::transform(buffers, handles.begin(), &Buffer::handle);
-        const std::uint64_t workspace_bytes = compiled.info.workspace_bytes;
-        const BufferPtr workspace =
-            upload(device_, Bytes(workspace_bytes + guard_bytes, guard_pattern));
-        if (workspace_bytes != 0) {
-            handles.push_back(workspace->handle);
-        }
-        call_plugin(device_.plugin().launch, device_.handle(), compiled.program, handles.data(),
-                    scalars.data());
+    std::int64_t advance(std::int64_t steps, const std::vector<BufferPtr>& buffers,
+                         const std::vector<gantry_scalar>& scalars) {
+        const Program& program = program_for(steps);
+        launch(device_, program, handles_of(buffers), scalars.data());
         device_.wait();
-        Bytes guard(guard_bytes);
-        device_.read(*workspace, static_cast<std::int64_t>(workspace_bytes), guard);
-        if (guard != Bytes(guard_bytes, guard_pattern)) {
-            fail(Fault::check_failed, "it wrote past the end of its workspace");
-        }
-        return guarded_.is_stencil ? static_cast<std::int64_t>(compiled.info.repeats) : steps;
+        return guarded_.is_stencil ? static_cast<std::int64_t>(program.info.repeats) : steps;
     }
 
     Device& device_;
     const Case& test_;
     const GuardedKernel& guarded_;
-    std::map<std::int64_t, Compiled, std::greater<>> programs_;  // By the steps asked for.
+    std::map<std::int64_t, ProgramPtr, std::greater<>> programs_;  // By the steps asked for.
 };
-
-Bytes with_guards(const Elements& elements, std::int64_t front_bytes) {
-    const std::int64_t count = std::ssize(elements.values);
-    Bytes bytes(front_bytes + (count * gantry_type_bytes(elements.type)) + guard_bytes,
-                guard_pattern);
-    for (std::int64_t at = 0; at < count; ++at) {
-        gantry_store(elements.type, bytes.data() + front_bytes, at, elements.values[at]);
-    }
-    return bytes;
-}
 
 std::string shown(gantry_type type, gantry_scalar value) {
     if (gantry_type_is_float(type) != 0) {
@@ -216,25 +170,25 @@ Outcome compare(Device& subject, Device& reference, const NamedCase& named,
                 const Tolerance& tolerance) {
     Case test;
     named.build(test);
-    GuardedKernel guarded(test);
-    if (!subject.traits().has(GANTRY_FEATURE_FLOAT64) && uses_float64(guarded.kernel)) {
+    GuardedKernel moved(test);
+    if (!subject.traits().has(GANTRY_FEATURE_FLOAT64) && uses_float64(moved.kernel)) {
         return {Verdict::unsupported, "the device has no float64"};
     }
     if (!subject.traits().has(GANTRY_FEATURE_EXACT_MATH) &&
-        (guarded.kernel.flags & GANTRY_KERNEL_FAST_MATH) == 0) {
+        (moved.kernel.flags & GANTRY_KERNEL_FAST_MATH) == 0) {
         return {Verdict::unsupported, "the device cannot round exactly"};
     }
     std::vector<Bytes> start;
     start.reserve(test.buffers.size());
     for (const CaseBuffer& buffer : test.buffers) {
-        start.push_back(with_guards(buffer.start, guarded.front_bytes));
+        start.push_back(guarded(buffer.start, moved.front_bytes));
     }
-    const std::vector<Bytes> wanted = Runner(reference, test, guarded).run(start);
+    const std::vector<Bytes> wanted = Runner(reference, test, moved).run(start);
     return outcome_of([&] {
-        Runner runner(subject, test, guarded);
+        Runner runner(subject, test, moved);
         const std::vector<Bytes> got = runner.run(start);
         for (std::size_t at = 0; at < start.size(); ++at) {
-            check_buffer(test.buffers[at], guarded.front_bytes, got[at], wanted[at], tolerance);
+            check_buffer(test.buffers[at], moved.front_bytes, got[at], wanted[at], tolerance);
         }
         require(runner.run(start) == got, "a second run gave other bits");
     });
