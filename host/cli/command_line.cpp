@@ -34,6 +34,10 @@ public:
         if (arguments.empty()) {
             refuse("name a command\n", app_.help());
         }
+        if (arguments.front() == "help" || arguments.front() == "version") {
+            arguments.push_back("--" + arguments.front());
+            arguments.erase(arguments.begin());
+        }
         const std::string first = arguments.front();
         std::ranges::reverse(arguments);
         try {
@@ -42,14 +46,7 @@ public:
             app_.exit(request);
             return std::nullopt;
         } catch (const CLI::ParseError& error) {
-            const auto chosen = app_.get_subcommands();
-            if (chosen.empty() && !first.starts_with('-')) {
-                refuse("unknown command \"", first, "\"; ",
-                       first.ends_with(".json") ? "try `gantry run " + first + '`'
-                                                : suggestion(first, names_));
-            }
-            refuse(error.what(), "; see `gantry ",
-                   chosen.empty() ? "" : chosen.front()->get_name() + ' ', "--help`");
+            explain(error, first);
         }
         if (app_.get_subcommands().empty()) {
             refuse("name a command; see `gantry --help`");
@@ -58,6 +55,36 @@ public:
     }
 
 private:
+    [[noreturn]] void explain(const CLI::ParseError& error, const std::string& first) const {
+        const CLI::App* chosen = &app_;
+        std::string command = "gantry";
+        while (!chosen->get_subcommands().empty()) {
+            chosen = chosen->get_subcommands().front();
+            command += ' ' + chosen->get_name();
+        }
+        if (!first.starts_with('-') && std::ranges::count(names_, first) == 0) {
+            refuse("unknown command \"", first, "\"; ",
+                   first.ends_with(".json") ? "try `gantry run " + first + '`'
+                                            : suggestion(first, names_));
+        }
+        for (const std::string& extra : chosen->remaining()) {
+            if (extra.starts_with('-') && extra != "--") {
+                refuse('`', command, "` has no flag ", extra, "; ", nearest_flag(*chosen, extra));
+            }
+        }
+        refuse(error.what(), "; see `", command, " --help`");
+    }
+
+    static std::string nearest_flag(const CLI::App& command, const std::string& given) {
+        std::vector<std::string> flags;
+        for (const CLI::Option* option : command.get_options()) {
+            if (option->nonpositional()) {
+                flags.push_back(option->get_name());
+            }
+        }
+        return suggestion(given.substr(0, given.find('=')), {flags.begin(), flags.end()});
+    }
+
     CLI::App& add(Command command, const char* name, const char* summary, const char* examples) {
         names_.emplace_back(name);
         return add_to(app_, command, name, summary, examples);

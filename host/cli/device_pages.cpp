@@ -5,11 +5,10 @@
 #include <vector>
 
 #include "base/json.hpp"
+#include "cli/terminal.hpp"
 
-namespace gantry {
+namespace gantry::cli {
 namespace {
-
-using Row = std::vector<std::string>;
 
 // Empty for null. Drivers choose much of this text, so control characters are blanked.
 std::string field(const JsonNode& object, std::string_view key) {
@@ -41,22 +40,6 @@ std::string limits_of(const JsonNode& device) {
         limits.emplace_back(R"(needs "math": "fast")");
     }
     return joined(limits);
-}
-
-void print_table(std::ostream& page, const std::vector<Row>& rows) {
-    std::vector<std::size_t> widths(rows[0].size());
-    for (const Row& row : rows) {
-        for (std::size_t column = 0; column < row.size(); ++column) {
-            widths[column] = std::max(widths[column], row[column].size());
-        }
-    }
-    for (const Row& row : rows) {
-        std::string line;
-        for (std::size_t column = 0; column < row.size(); ++column) {
-            line += row[column] + std::string(widths[column] + 2 - row[column].size(), ' ');
-        }
-        page << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
-    }
 }
 
 void print_library(std::ostream& page, const JsonNode& library) {
@@ -120,13 +103,13 @@ void print_plugin(std::ostream& page, const JsonNode& plugin) {
 
 std::string devices_page(const std::string& json) {
     const JsonNode root = JsonNode::parse(json, "the list of devices");
-    std::vector<Row> rows{{"ID", "TYPE", "MEMORY", "NAME", ""}};
+    Rows rows{{"ID", "TYPE", "MEMORY", "NAME", ""}};
     for (const JsonNode& device : root.require("devices").items()) {
         rows.push_back({field(device, "id"), field(device, "type"), memory_of(device),
                         field(device, "name"), limits_of(device)});
     }
     std::ostringstream page;
-    print_table(page, rows);
+    page << aligned(rows);
     const char* gap = "\n";
     for (const JsonNode& skip : root.require("skipped").items()) {
         page << gap << field(skip, "plugin") << ": " << field(skip, "reason") << '\n';
@@ -158,4 +141,4 @@ std::string doctor_page(const std::string& json) {
     return page.str();
 }
 
-}  // namespace gantry
+}  // namespace gantry::cli

@@ -3,9 +3,9 @@
 
 #include <string>
 
-namespace gantry {
+namespace gantry::cli {
 
 std::string devices_page(const std::string& json);
 std::string doctor_page(const std::string& json);
 
-}  // namespace gantry
+}  // namespace gantry::cli

@@ -19,6 +19,15 @@ std::vector<std::string> lines_of(const std::string& program) {
     return lines;
 }
 
+struct Track {
+    std::string name;
+    double busy_until_ms = 0;
+};
+
+Json name_event(const char* kind, std::size_t track, const std::string& name) {
+    return {{"name", kind}, {"ph", "M"}, {"pid", 1}, {"tid", track}, {"args", {{"name", name}}}};
+}
+
 Json span_event(const Json& span, std::size_t track, const std::vector<std::string>& program) {
     Json event = {{"name", span["name"]},
                   {"ph", "X"},
@@ -64,18 +73,24 @@ Json full_report(const Outcome& outcome, const Job* job) {
 
 std::string trace_of(const Json& report, const lang::Source& program) {
     const std::vector<std::string> lines = lines_of(program.text);
-    std::map<std::string, std::size_t> tracks;
-    Json events = Json::array();
-    for (const Json& span : report.value("timeline", Json::array())) {
-        const auto [track, is_new] = tracks.emplace(span["track"], tracks.size() + 1);
-        if (is_new) {
-            events.push_back({{"name", "thread_name"},
-                              {"ph", "M"},
-                              {"pid", 1},
-                              {"tid", track->second},
-                              {"args", {{"name", track->first}}}});
+    std::multimap<double, const Json*> by_start;
+    for (const Json& span : report.at("timeline")) {
+        by_start.emplace(span["start_ms"], &span);
+    }
+    Json events = Json::array({name_event("process_name", 0, "gantry")});
+    std::vector<Track> tracks;
+    for (const auto& [start_ms, span] : by_start) {
+        const std::string name = span->at("track");
+        // Perfetto drops a span that overlaps another of its track, as those of two devices would.
+        auto track = std::ranges::find_if(tracks, [&, start = start_ms](const Track& each) {
+            return each.name == name && each.busy_until_ms <= start;
+        });
+        if (track == tracks.end()) {
+            track = tracks.insert(track, {name});
+            events.push_back(name_event("thread_name", tracks.size(), name));
         }
-        events.push_back(span_event(span, track->second, lines));
+        track->busy_until_ms = start_ms + span->at("ms").get<double>();
+        events.push_back(span_event(*span, track - tracks.begin() + 1, lines));
     }
     return json_text({{"traceEvents", events}, {"displayTimeUnit", "ms"}}) + '\n';
 }

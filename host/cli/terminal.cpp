@@ -10,7 +10,9 @@
 #include <cstring>
 #include <utility>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
+#include "lang/printing/format_spec.hpp"
 #include "loader/os.hpp"
 
 namespace gantry::cli {
@@ -25,8 +27,8 @@ bool is_terminal() {
 
 void write_error_stream(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
-std::size_t characters_in(std::string_view text) {
-    return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+std::string rough_time_text(double ms) {
+    return ms < 120'000 ? fmt::format("{:.0f} s", std::max(ms / 1000, 1.0)) : time_text(ms);
 }
 
 }  // namespace
@@ -59,27 +61,37 @@ void print_error(std::string_view message) {
 
 void ProgressBar::show(std::int64_t done, std::int64_t total) {
     constexpr double delay_ms = 500;
-    constexpr int bar_width = 30;
-    if (total != total_ || done < latest_) {
-        start_ = Clock::now();
-        first_ = done;
+    const double now = now_ms();
+    if (total != total_ || done < latest_.done) {
         total_ = total;
+        first_ = latest_ = {done, now};
+    } else if (done > latest_.done) {
+        latest_ = {done, now};
     }
-    latest_ = done;
-    const double elapsed_ms =
-        std::chrono::duration<double, std::milli>(Clock::now() - start_).count();
-    if (total <= 0 || done <= first_ || done > total || elapsed_ms < delay_ms || !is_terminal()) {
+    if ((done == 0 && total == 0) || now - first_.at_ms < delay_ms || !is_terminal()) {
         erase_progress();
         return;
     }
-    const double share = static_cast<double>(done) / total;
-    const double left_ms = elapsed_ms / (done - first_) * (total - done);
-    const std::string line = fmt::format(
-        "{:3}% [{:<{}}] {}/{}, {} left", static_cast<int>(100 * share),
-        std::string(static_cast<int>(share * bar_width), '#'), bar_width, done, total,
-        left_ms < 59'000 ? fmt::format("{:.0f} s", left_ms / 1000 + 0.5) : time_text(left_ms));
-    write_error_stream(text('\r', line.substr(0, terminal_width() - 1), "\033[K"));
+    write_error_stream(text('\r', line_at(now).substr(0, terminal_width() - 1), "\033[K"));
     progress_is_shown = true;
+}
+
+std::string ProgressBar::line_at(double now) const {
+    constexpr int bar_width = 30;
+    const std::int64_t done = latest_.done;
+    std::string time = rough_time_text(now - first_.at_ms) + " so far";
+    if (done > total_) {
+        return text("step ", done, ", ", time);
+    }
+    if (done > first_.done) {
+        const double step_ms = (latest_.at_ms - first_.at_ms) / (done - first_.done);
+        const double into_step_ms = std::min(now - latest_.at_ms, step_ms);
+        time = rough_time_text((step_ms * (total_ - done)) - into_step_ms) + " left";
+    }
+    const double share = static_cast<double>(done) / total_;
+    return fmt::format("{:3}% [{:<{}}] {}/{}, {}", static_cast<int>(100 * share),
+                       std::string(static_cast<int>(share * bar_width), '#'), bar_width, done,
+                       total_, time);
 }
 
 std::string aligned(const Rows& rows) {
@@ -89,7 +101,7 @@ std::string aligned(const Rows& rows) {
     for (const auto& row : rows) {
         widths.resize(std::max(widths.size(), row.size()));
         for (std::size_t i = 0; i < row.size(); ++i) {
-            widths[i] = std::clamp(characters_in(row[i]), widths[i], widest);
+            widths[i] = std::clamp(lang::character_count(row[i]), widths[i], widest);
         }
     }
     std::string page;
@@ -97,7 +109,7 @@ std::string aligned(const Rows& rows) {
         std::string line;
         for (std::size_t i = 0; i < row.size(); ++i) {
             line += row[i];
-            line.append(widths[i] - std::min(widths[i], characters_in(row[i])) + 2, ' ');
+            line.append(widths[i] - std::min(widths[i], lang::character_count(row[i])) + 2, ' ');
         }
         std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' '; }, ' ');
         page += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';

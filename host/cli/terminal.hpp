@@ -17,13 +17,20 @@ void print_error(std::string_view message);
 // Appears once a loop has run for a while. Anything else that is printed replaces it.
 class ProgressBar {
 public:
+    // `total` is 0 if it is not known, and both are 0 between loops.
     void show(std::int64_t done, std::int64_t total);
 
 private:
-    Clock::time_point start_;
-    std::int64_t first_ = 0;
-    std::int64_t latest_ = 0;
-    std::int64_t total_ = 0;
+    struct Mark {
+        std::int64_t done = 0;
+        double at_ms = 0;
+    };
+
+    [[nodiscard]] std::string line_at(double now) const;
+
+    Mark first_;
+    Mark latest_;  // When `done` last changed.
+    std::int64_t total_ = -1;
 };
 
 // Wipes a bar that this process or, with `always`, a worker may have left.

@@ -1,5 +1,6 @@
 """Each command, as a user meets it."""
 
+import itertools
 import json
 import os
 import pty
@@ -35,6 +36,14 @@ def test_help_and_version(gantry):
     assert "run" in gantry(code=2).stderr
     assert 'did you mean "verify"' in gantry("verfy", code=2).stderr
     assert "gantry run job.json" in gantry("job.json", code=2).stderr
+    assert gantry("help", "run").stdout == gantry("run", "--help").stdout
+    assert gantry("version").stdout == gantry("--version").stdout
+
+
+def test_a_mistyped_flag_gets_the_nearest(gantry):
+    assert 'mean "--device"' in gantry("run", "job.json", "--devices", "cpu", code=2).stderr
+    assert 'mean "--only"' in gantry("plugin", "check", "x", "--onyl=ops", code=2).stderr
+    assert "`gantry plugin new --help`" in gantry("plugin", "new", code=2).stderr
 
 
 def test_init_writes_a_job_that_runs(gantry):
@@ -98,6 +107,18 @@ def test_progress_shows_only_on_a_terminal(gantry):
     assert not set(gantry("run", job, "--timeout", 1, code=4).stderr) & {"\r", "\x1b"}
 
 
+@pytest.mark.parametrize(
+    ("loop", "shows"),
+    [
+        ("for i in range(2):\n  for t in range(10**9):", r" 0/2, \d+ s so far"),
+        ("while x[0] > 0:\n  for t in range(3):", r"step \d+, \d+ s so far"),
+    ],
+)
+def test_a_loop_with_no_estimate_shows_its_time_so_far(gantry, loop, shows):
+    job = gantry.job(f"x = np.ones(100_000)\n{loop}\n    x = np.sort(x * 1.5 - 0.5)\n  print(x)")
+    assert re.search(shows, on_a_terminal(gantry, "run", job, until="so far"))
+
+
 def test_no_color(gantry):
     assert "\x1b[1;31m" in on_a_terminal(gantry, "run", "missing.json", until="\n")
     assert "\x1b" not in on_a_terminal(gantry, "run", "missing.json", until="\n", NO_COLOR="1")
@@ -110,6 +131,18 @@ def test_the_trace_ties_kernels_to_lines(gantry):
     assert all(span["ts"] >= 0 and span["dur"] >= 0 for span in spans)
     assert {"read", "run", "write"} <= {span["name"] for span in spans}
     assert "s = (y * y).sum()" in [span.get("args", {}).get("line 2") for span in spans]
+
+
+def test_no_spans_overlap_on_a_track_of_the_trace(gantry):
+    devices = ["cpu", "opencl:cpu"]
+    flags = ["--trace", "trace.json", "--all-devices"]
+    sweep = {"k": list(range(200))}
+    gantry.run("s = (x * k).sum()", X, {"s": "-"}, devices=devices, sweep=sweep, flags=flags)
+    events = json.loads((gantry.folder / "trace.json").read_text())["traceEvents"]
+    spans = sorted((e["tid"], e["ts"], e["ts"] + e["dur"]) for e in events if e["ph"] == "X")
+    assert len(spans) > 200
+    for (track, _, end), (next_track, start, _) in itertools.pairwise(spans):
+        assert track != next_track or end <= start + 1e-3
 
 
 def test_check_needs_no_device_and_writes_nothing(gantry):
