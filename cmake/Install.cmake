@@ -10,9 +10,9 @@ install(DIRECTORY plugin-api/include/ host/api/include/ DESTINATION include)
 # Users then need nothing else to include gantry.h. A copy of their own wins if it comes first.
 install(FILES ${GANTRY_dlpack_INCLUDE_DIR}/dlpack/dlpack.h DESTINATION include/gantry/dlpack)
 install(FILES host/job/job.schema.json DESTINATION share/gantry)
-install(DIRECTORY examples/ DESTINATION share/gantry/examples OPTIONAL PATTERN out EXCLUDE)
-install(DIRECTORY docs DESTINATION share/doc/gantry OPTIONAL)
-install(FILES README.md DESTINATION share/doc/gantry OPTIONAL)
+# Laid out as in the checkout, so that their links hold.
+install(DIRECTORY docs examples DESTINATION share/doc/gantry PATTERN out EXCLUDE)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/gantry)
 
 install(EXPORT gantry_targets NAMESPACE gantry:: FILE gantryTargets.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(gantryConfigVersion.cmake COMPATIBILITY SameMinorVersion)

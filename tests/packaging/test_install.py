@@ -59,7 +59,7 @@ def test_the_host_links_only_system_libraries_and_exports_only_its_api(prefix):
 
 @pytest.mark.parametrize(("name", "prints"), [("embed_c", C_PRINTS), ("embed_cpp", CPP_PRINTS)])
 def test_find_package(prefix, tmp_path, name, prints):
-    source = prefix / "share/gantry/examples" / name
+    source = prefix / "share/doc/gantry/examples" / name
     call("cmake", "-S", source, "-B", tmp_path, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
     call("cmake", "--build", tmp_path)
     assert call(tmp_path / name) == prints
@@ -69,7 +69,7 @@ def test_pkg_config(prefix, tmp_path):
     flags = call(
         "pkg-config", "--cflags", "--libs", "gantry", PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig"
     )
-    source = prefix / "share/gantry/examples/embed_c/main.c"
+    source = prefix / "share/doc/gantry/examples/embed_c/main.c"
     strict = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
     call("cc", *strict, source, "-o", tmp_path / "main", *flags.split())
     assert call(tmp_path / "main", LD_LIBRARY_PATH=f"{prefix}/lib") == C_PRINTS
