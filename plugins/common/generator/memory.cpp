@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "generator/operations.hpp"
 
@@ -31,6 +32,34 @@ Coordinate rolled(Function& function, const Coordinate& coordinate, const gantry
             within, multiple};
 }
 
+// A point that stands in for none lies on one that another thread may be overwriting. What it would
+// read there is a race, and might lead an indexed load out of its buffer.
+std::string guard_of(const gantry_kernel& kernel, const gantry_instruction& access,
+                     const Point& point) {
+    const auto is_overwritten = [](const gantry_buffer_use& use) {
+        return use.loaded != 0 && use.stored != 0;
+    };
+    const bool needs_guard =
+        is_direct(access)
+            ? is_overwritten(kernel.buffers[kernel.views[access.target].buffer])
+            : std::any_of(kernel.buffers, kernel.buffers + kernel.buffer_count, is_overwritten);
+    if (access.op != GANTRY_OP_LOAD || !needs_guard) {
+        return "";
+    }
+    std::set<std::string> conditions;
+    for (std::uint32_t axis = 0; axis < kernel.rank; ++axis) {
+        if (varies_along(access, axis) && !point[axis].live.empty()) {
+            conditions.insert(point[axis].live);
+        }
+    }
+    return join({conditions.begin(), conditions.end()}, " && ");
+}
+
+// The stand-in is 1, by which it is safe to divide and to shift.
+std::string guarded(const Address& address, const std::string& loaded, const std::string& ones) {
+    return address.guard.empty() ? loaded : fill("$0 ? $1 : $2", address.guard, loaded, ones);
+}
+
 std::string pointer(const Address& address) {
     return fill("(b$0 + $1 + $2)", address.buffer, address.base, address.offset);
 }
@@ -48,9 +77,8 @@ std::vector<Run> find_runs(const Function& function, const std::vector<Address>&
     std::vector<Elements> groups;
     for (size_t at = 0; at < addresses.size(); ++at) {
         const Address& address = addresses[at];
-        const size_t group =
-            group_of.try_emplace(fill("$0 $1", address.buffer, address.base), groups.size())
-                .first->second;
+        const std::string key = fill("$0 $1 $2", address.buffer, address.base, address.guard);
+        const size_t group = group_of.try_emplace(key, groups.size()).first->second;
         groups.resize(group_of.size());
         groups[group][address.offset].push_back(at);
     }
@@ -85,7 +113,9 @@ Address address_of(Function& function, const gantry_instruction& access, const P
     const gantry_view& view = function.kernel.views[access.target];
     const bool huge = function.kernel.buffers[view.buffer].huge != 0;
     const gantry_type word = huge ? GANTRY_UINT64 : GANTRY_UINT32;
-    Address address{.buffer = view.buffer, .multiple = vector_bytes};
+    Address address{.buffer = view.buffer,
+                    .multiple = vector_bytes,
+                    .guard = guard_of(function.kernel, access, point)};
     std::vector<std::string> terms;
     const auto add_term = [&](const std::string& term, int64_t multiple) {
         terms.push_back(fill("($0)$1", type_name(word), term));
@@ -127,12 +157,16 @@ std::vector<std::string> load(Function& function, const std::vector<Address>& ad
         const gantry_type type = type_at(function, first);
         std::string vector;
         if (run.size() > 1) {
-            const std::string whole = "const " + vector_type(function, type, run.size());
-            vector = function.declare(whole, fill("*(GLOBAL $0*)$1", whole, pointer(first)));
+            const std::string whole = vector_type(function, type, run.size());
+            const std::vector<std::string> ones(run.size(), "1");
+            vector = function.declare(
+                "const " + whole,
+                guarded(first, fill("*(GLOBAL const $0*)$1", whole, pointer(first)),
+                        fill(function.dialect.vector_value, whole, join(ones, ", "))));
         }
         for (size_t lane = 0; lane < run.size(); ++lane) {
             const std::string value = function.snapshot(
-                type, vector.empty() ? "*" + pointer(first)
+                type, vector.empty() ? guarded(first, "*" + pointer(first), "1")
                                      : fill(function.dialect.vector_lane, vector, lane,
                                             std::string(1, "0123456789abcdef"[lane])));
             for (const size_t at : run[lane]) {

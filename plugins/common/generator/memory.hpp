@@ -11,6 +11,7 @@ struct Address {
     std::string base;
     int64_t offset = 0;
     int64_t multiple = 1;  // Of which `base` is known to be one.
+    std::string guard;     // Where it is false, a load gives 1 and touches no memory.
 };
 
 // Where a load or store goes at `point`, moved by `moved` elements unless that is empty.

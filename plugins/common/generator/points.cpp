@@ -15,8 +15,9 @@ Point locate(Function& function, Axes axes, Coordinate number, int64_t width) {
             axis + 1 == axes.last() && axes.rows > 1
                 ? function.index(divide_up(function.kernel.extents[axis].value.i, axes.rows))
                 : function.extent(axis);
-        point[axis] = {function.let_index("$0 % $1", rest, extent), 0, number.multiple};
-        number = {function.let_index("$0 / $1", rest, extent)};
+        point[axis] = {function.let_index("$0 % $1", rest, extent), 0, number.multiple,
+                       number.live};
+        number = {.base = function.let_index("$0 / $1", rest, extent), .live = number.live};
     }
     point[axes.begin] = number;
     const gantry_number& last = function.kernel.extents[axes.last()];
@@ -45,11 +46,11 @@ void spread(Function& function, Axes axes, int64_t width, Pack pack, std::vector
         function.let_index("min($0, $1)", own, function.index(extent - axes.rows));
     for (int64_t row = 0; row < axes.rows; ++row) {
         Pack& added = packs.emplace_back(pack);
-        for (Point& point : added.points) {
-            point[axis] = {top, row};
-        }
         if (row < round_up(extent, axes.rows) - extent) {
             added.live = both(pack.live, function.let(GANTRY_BOOL, fill("$0 == $1", own, top)));
+        }
+        for (Point& point : added.points) {
+            point[axis] = {.base = top, .offset = row, .live = added.live};
         }
     }
 }
@@ -74,6 +75,7 @@ std::vector<Pack> take_packs(Function& function, Axes axes, const Share& share,
             number.base =
                 function.let_index("$0 ? $1 : $2 - $3", pack.live, pack.first, end, share.width);
             number.offset = 0;
+            number.live = pack.live;
         }
         pack.points = {locate(function, axes, number, share.width)};
         spread(function, axes, share.width, std::move(pack), packs);

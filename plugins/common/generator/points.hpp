@@ -13,6 +13,7 @@ struct Coordinate {
     std::string base;
     int64_t offset = 0;
     int64_t multiple = 1;  // Of which `base` is known to be one.
+    std::string live;      // False where it only stands in for a position, which is another's.
 };
 
 using Point = std::array<Coordinate, GANTRY_MAX_AXES>;

@@ -49,9 +49,11 @@ std::vector<Pack> tile_packs(Function& function, const Point& origin, std::uint3
         for (const auto& [axis, within] :
              {std::pair{fast, fill("THREAD % $0", side)}, std::pair{slow, pack.first}}) {
             const std::string at = function.let_index("$0 + $1", origin[axis].base, within);
-            pack.live = both(pack.live, fill("$0 < $1", at, function.extent(axis)));
+            const std::string live = fill("$0 < $1", at, function.extent(axis));
+            pack.live = both(pack.live, live);
             pack.points[0][axis] = {
-                function.let_index("min($0, $1 - 1)", at, function.extent(axis))};
+                .base = function.let_index("min($0, $1 - 1)", at, function.extent(axis)),
+                .live = live};
         }
         packs.push_back(std::move(pack));
     }
