@@ -10,7 +10,7 @@ class Compiler {
 public:
     Compiler(const gantry_host& host, cl_context context, cl_device_id device);
 
-    // Through the host's disk cache. Thread-safe.
+    // Through the host's disk cache.
     [[nodiscard]] Program build(const std::string& source, const std::string& options) const;
     // Refuses an entry that does not take the stated parameters.
     [[nodiscard]] Kernel build(const gantry_source& source) const;

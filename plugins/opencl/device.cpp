@@ -159,6 +159,7 @@ public:
         for (const std::string& option : options) {
             joined += option + ' ';
         }
+        const auto turn = take_turn_to_compile();
         const Program program = compiler_.build(source, joined);
         std::vector<backend::FunctionPtr> functions;
         for (const generator::Entry& entry : entries) {
@@ -169,6 +170,7 @@ public:
     }
 
     backend::FunctionPtr build(const gantry_source& source) override {
+        const auto turn = take_turn_to_compile();
         Kernel kernel = compiler_.build(source);
         if (source.shared_bytes > 0) {
             check(
@@ -183,6 +185,14 @@ public:
     }
 
 private:
+    // OpenCL lets threads build programs at once, but Oclgrind crashes and PoCL makes them wait.
+    // Only NVIDIA's driver is known to bear it.
+    [[nodiscard]] std::unique_lock<std::mutex> take_turn_to_compile() const {
+        static std::mutex mutex;
+        return target.compute_capability != 0 ? std::unique_lock<std::mutex>()
+                                              : std::unique_lock(mutex);
+    }
+
     cl_device_id id_;
     std::uint64_t max_buffer_bytes_;
     Context context_;

@@ -44,9 +44,9 @@ def reduced(program, problem, target):
 
 def check_batch(task):
     seeds, options = task
-    programs = [random_program(seed) for seed in seeds]
+    programs = [p for p in map(random_program, seeds) if p.input_size() <= options.most_elements]
     reports = []
-    for name in options.targets:
+    for name in options.targets if programs else []:
         target = dataclasses.replace(TARGETS[name], wrapper=tuple(options.wrapper.split()))
         for program, problem in mismatches(programs, target):
             if options.reduce:
@@ -66,6 +66,9 @@ def main():
     parser.add_argument("--batch", type=int, default=10, help="programs to a process")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--seconds", type=float, default=float("inf"), help="stop after this long")
+    parser.add_argument(
+        "--most-elements", type=float, default=float("inf"), help="skip programs with larger inputs"
+    )
     parser.add_argument("--wrapper", default="", help="such as compute-sanitizer, with its flags")
     parser.add_argument("--reduce", action=argparse.BooleanOptionalAction, default=True)
     options = parser.parse_args()

@@ -25,7 +25,19 @@ class Target:
     selector: str | dict = "cpu"
     flags: tuple = ()
     wrapper: tuple = ()
+    simulated: bool = False
 
+
+# Oclgrind reports races and stray accesses on standard error. It does not claim to round exactly,
+# but does with contraction off, and it lacks some of the intrinsics that its optimiser brings in.
+OCLGRIND = {
+    "OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt-icd.so",
+    "OCLGRIND_BUILD_OPTIONS": "-ffp-contract=off -cl-opt-disable",
+    "OCLGRIND_CHECK_API": "1",
+    "OCLGRIND_DATA_RACES": "1",
+    "OCLGRIND_MAX_ERRORS": "3",
+}
+GPU_SCHEDULES = {"plugin": "opencl", "options": {"schedules": "gpu"}}
 
 TARGETS = {
     "cpu": Target(),
@@ -34,7 +46,9 @@ TARGETS = {
     "lowerings": Target({"plugin": "cpu", "options": {"libraries": False}}),
     "opencl:cpu": Target("opencl:cpu"),
     "opencl:cpu-unfused": Target("opencl:cpu", ("--no-fusion",)),
-    "opencl-as-gpu": Target({"plugin": "opencl", "options": {"schedules": "gpu"}}),
+    "opencl-as-gpu": Target(GPU_SCHEDULES),
+    "oclgrind": Target("opencl:cpu", ("--quiet",), simulated=True),
+    "oclgrind-as-gpu": Target(GPU_SCHEDULES, ("--quiet",), simulated=True),
     "opencl:gpu": Target("opencl:gpu"),
     "cuda": Target("cuda"),
     "cuda-unfused": Target("cuda", ("--no-fusion",)),
@@ -92,6 +106,9 @@ class Program:
     inputs: dict = field(default_factory=dict)
     agrees: object = same_bits
 
+    def input_size(self):
+        return sum(array.size for array in self.inputs.values())
+
 
 def run_numpy(text, inputs):
     """The variables that the program leaves, and what it prints."""
@@ -115,11 +132,13 @@ def run_gantry(text, inputs, outputs, target):
             "inputs": {name: f"{name}.npy" for name in inputs},
             "program": "program.py",
             "outputs": {name: f"out/{name}.npy" for name in outputs},
+            "math": "fast" if target.simulated else "exact",
         }
         (folder / "job.json").write_text(json.dumps(job))
         process = subprocess.run(
             [*target.wrapper, EXECUTABLE, "run", "job.json", "--timeout", "900", *target.flags],
             cwd=folder,
+            env=os.environ | (OCLGRIND if target.simulated else {}),
             capture_output=True,
             encoding="utf-8",
             errors="replace",
@@ -153,7 +172,7 @@ def mismatches(programs, target):
         [name for program in programs for name in program.outputs],
         target,
     )
-    if process.returncode != 0:
+    if process.returncode != 0 or (target.simulated and process.stderr):
         failure = f"exit {process.returncode}: {process.stdout[-2000:]}{process.stderr}"
         if len(programs) == 1:
             return [(programs[0], failure)]
