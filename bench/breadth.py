@@ -2,7 +2,7 @@
 """Times each function of the language against NumPy, or against CuPy for a GPU.
 
     bench/breadth.py                              # on the CPU
-    bench/breadth.py --device cuda --sizes large  # needs CuPy
+    bench/breadth.py --device cuda --jobs 16      # needs CuPy
     bench/breadth.py sort fft                     # only the cases that hold one of these words
 
 Prints the cases from the worst ratio to the best. A ratio above 1 means that Gantry is faster.
@@ -12,21 +12,26 @@ import argparse
 import ctypes
 import importlib
 import itertools
-import json
+import multiprocessing
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import Executor, ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from breadth_cases import CASES
+from embedded import Host
 
 ROOT = Path(__file__).resolve().parent.parent
-SIDES = {"small": 30, "large": 1500}
+SIDES = {"small": 30, "large": 1500, "vast": 5000}
+INPUTS = list("xyvwkqimpzr")
 RUNS = 5
+
+Times = dict[str, float]
 
 
 class Setting(NamedTuple):
@@ -92,43 +97,68 @@ def peer_ms(peer: Any, lines: list[str], inputs: dict[str, Any]) -> float:
     return statistics.median(times[1:]) * 1e3
 
 
-def gantry_ms(
-    options: argparse.Namespace, folder: Path, lines: list[str], names: list[str]
-) -> float:
-    job = {
-        "inputs": {name: f"{name}.npy" for name in names},
-        "program": ["from scipy.special import erf, erfc", *lines],
-        "outputs": {"out": "out.npy"},
-    }
-    (folder / "job.json").write_text(json.dumps(job))
-    command = [options.gantry, "bench", folder / "job.json", "--device", options.device]
-    printed = subprocess.check_output([*command, "--runs", str(RUNS), "--json"])
-    return float(json.loads(printed)["median_ms"])
+def program_of(case: str, setting: Setting) -> tuple[list[str], list[str]]:
+    """Its lines, and the names of its inputs."""
+    names = [name for name in compile(case, "case", "exec").co_names if name in INPUTS]
+    views = [f"{name} = {name}[..., ::{setting.stride}]" for name in names]
+    *statements, result = case.split("; ")
+    return [*(views if setting.stride > 1 else []), *statements, f"out = {result}"], names
 
 
-def measure(options: argparse.Namespace, setting: Setting) -> list[Row]:
+def time_peer(
+    options: argparse.Namespace, setting: Setting, folder: Path, cases: list[str]
+) -> Times:
+    np.seterr(all="ignore")
+    keep_freed_memory()
     peer = importlib.import_module("numpy" if "cpu" in options.device else "cupy")
-    arrays = make_inputs(setting)
-    resident = {name: peer.asarray(array) for name, array in arrays.items()}
-    rows = []
+    inputs = {name: peer.asarray(np.load(folder / f"{name}.npy")) for name in INPUTS}
+    times = {}
+    for case in cases:
+        try:
+            times[case] = peer_ms(peer, program_of(case, setting)[0], inputs)
+        except (AttributeError, NotImplementedError, TypeError, ValueError) as error:
+            print(f"{peer.__name__} cannot run {case}: {error}", file=sys.stderr)
+    return times
+
+
+def time_gantry(
+    options: argparse.Namespace, setting: Setting, folder: Path, cases: list[str]
+) -> Times:
+    host = Host(options.gantry)
+    times = {}
+    for case in cases:
+        lines, names = program_of(case, setting)
+        job = {
+            "devices": [options.device],
+            "inputs": {name: f"{name}.npy" for name in names},
+            "program": ["from scipy.special import erf, erfc", *lines],
+            "outputs": {"out": []},
+        }
+        try:
+            times[case] = host.median_ms(job, folder, RUNS)
+        except RuntimeError as error:
+            print(f"Gantry cannot run {case}: {error}", file=sys.stderr)
+    return times
+
+
+def measure(options: argparse.Namespace, setting: Setting, pools: list[Executor]) -> list[Row]:
+    """`pools` hold the peer's processes and Gantry's, so that the two never share libraries."""
+    cases = [c for c in CASES if not options.words or any(word in c for word in options.words)]
     with tempfile.TemporaryDirectory() as scratch:
-        for name, array in arrays.items():
+        for name, array in make_inputs(setting).items():
             np.save(Path(scratch, name), array)
-        for case in CASES:
-            if options.words and not any(word in case for word in options.words):
-                continue
-            names = [name for name in compile(case, "case", "exec").co_names if name in arrays]
-            views = [f"{name} = {name}[..., ::{setting.stride}]" for name in names]
-            *statements, result = case.split("; ")
-            lines = [*(views if setting.stride > 1 else []), *statements, f"out = {result}"]
-            try:
-                theirs = peer_ms(peer, lines, resident)
-            except (AttributeError, NotImplementedError, TypeError) as error:
-                print(f"{peer.__name__} cannot run {case}: {error}", file=sys.stderr)
-                continue
-            ours = gantry_ms(options, Path(scratch), lines, names)
-            rows.append(Row(theirs / ours, theirs, ours, setting, case))
-    return rows
+
+        def in_shares(contender: int, count: int) -> Times:
+            timer = partial((time_peer, time_gantry)[contender], options, setting, Path(scratch))
+            shares = pools[contender].map(timer, [cases[k::count] for k in range(count)])
+            return {case: ms for share in shares for case, ms in share.items()}
+
+        if options.jobs > 1:
+            for contender in (0, 1):
+                in_shares(contender, options.jobs)
+        theirs, ours = in_shares(0, 1), in_shares(1, 1)
+    timed = [(theirs[case], ours[case], case) for case in cases if case in theirs and case in ours]
+    return [Row(peer / own, peer, own, setting, case) for peer, own, case in timed]
 
 
 def main() -> None:
@@ -136,16 +166,17 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("words", nargs="*")
-    parser.add_argument("--gantry", default=ROOT / "build/bin/gantry")
+    parser.add_argument("--gantry", type=Path, default=ROOT / "build/bin/gantry")
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--sizes", nargs="+", choices=SIDES, default=list(SIDES))
+    parser.add_argument("--sizes", nargs="+", choices=SIDES, default=["small", "large"])
     parser.add_argument("--strides", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--types", nargs="+", choices=["float32", "float64"], default=["float32"])
+    parser.add_argument("--jobs", type=int, default=1, help="processes that fill the kernel caches")
     options = parser.parse_args()
-    np.seterr(all="ignore")
-    keep_freed_memory()
     settings = map(Setting._make, itertools.product(options.sizes, options.strides, options.types))
-    measured = {setting: measure(options, setting) for setting in settings}
+    new_pool = partial(ProcessPoolExecutor, options.jobs, multiprocessing.get_context("spawn"))
+    with new_pool() as theirs, new_pool() as ours:
+        measured = {setting: measure(options, setting, [theirs, ours]) for setting in settings}
     print("  ratio    peer ms  gantry ms  size  stride type     case")
     for row in sorted(itertools.chain(*measured.values())):
         print("{:7.2f} {:10.3f} {:10.3f}  {}  {}".format(*row))

@@ -1,0 +1,38 @@
+"""Times jobs as `gantry bench` does, but through libgantry, so that a driver starts only once."""
+
+import ctypes
+import json
+import statistics
+from pathlib import Path
+from typing import Any
+
+
+class Error(ctypes.Structure):
+    _fields_ = [("message", ctypes.c_char_p), ("capacity", ctypes.c_uint64)]
+
+
+class Host:
+    def __init__(self, executable: Path) -> None:
+        """Loads the library that was built or installed with `executable`."""
+        self.library = ctypes.CDLL(executable.resolve().parent.parent / "lib/libgantry.so")
+        self.context = ctypes.c_void_p()
+        self.call("open", None, ctypes.byref(self.context))
+
+    def call(self, name: str, *arguments: Any) -> None:
+        message = ctypes.create_string_buffer(4096)
+        error = Error(ctypes.cast(message, ctypes.c_char_p), len(message))
+        if getattr(self.library, f"gantry_{name}")(*arguments, ctypes.byref(error)):
+            raise RuntimeError(message.value.decode())
+
+    def median_ms(self, job: dict[str, Any], folder: Path, runs: int) -> float:
+        handle, report = ctypes.c_void_p(), ctypes.c_char_p()
+        text = json.dumps(job).encode()
+        self.call("prepare_text", self.context, text, bytes(folder), ctypes.byref(handle))
+        try:
+            self.call("set_option", handle, b"timed_runs", b"%d" % runs)
+            self.call("run", handle)
+            self.call("get_report", handle, ctypes.byref(report))
+            return float(statistics.median(json.loads(report.value or b"")["timed_runs_ms"]))
+        finally:
+            self.library.gantry_free_text(report)
+            self.library.gantry_release(handle)
