@@ -14,7 +14,7 @@ constexpr std::int64_t items = 8;  // Elements for each thread.
 constexpr std::string_view source = R"(
 #define TILE (THREADS * ITEMS)
 
-FUNCTION bool precedes(T a, T b) { return a < b || (IS_NAN(b) && !IS_NAN(a)); }
+FUNCTION bool precedes(T a, T b) { return a < b || (b != b && a == a); }
 
 // A bitonic network over each run of the tile. Every comparison is ascending, so the slots past
 // the end of a row can simply be left out. Ties go by old place.
@@ -101,7 +101,6 @@ public:
           run_(std::min<std::int64_t>(threads * items, std::bit_ceil<std::uint64_t>(sort.length))),
           kernels_(device, sort.type,
                    {{"ITEMS", std::to_string(items)},
-                    {"IS_NAN(x)", gantry_type_is_float(sort.type) != 0 ? "((x) != (x))" : "false"},
                     {"RUN", std::to_string(run_)},
                     {"POSITIONS", std::to_string(sort.positions)}},
                    source, {"sort_runs", "merge_runs"}, threads) {

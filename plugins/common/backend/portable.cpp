@@ -14,6 +14,7 @@ constexpr std::string_view cuda_spellings = R"(
 #define BARRIER __syncthreads()
 #define THREAD ((int)threadIdx.x)
 #define BLOCK ((i64)blockIdx.x)
+#define FLOAT_INFINITY __int_as_float(0x7f800000)
 typedef long long i64;
 typedef unsigned long long u64;
 typedef unsigned int u32;
@@ -30,6 +31,7 @@ constexpr std::string_view opencl_spellings = R"(
 #define BARRIER barrier(CLK_LOCAL_MEM_FENCE)
 #define THREAD ((int)get_local_id(0))
 #define BLOCK ((i64)get_group_id(0))
+#define FLOAT_INFINITY INFINITY
 typedef long i64;
 typedef ulong u64;
 typedef uint u32;

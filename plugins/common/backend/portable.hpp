@@ -1,5 +1,6 @@
 // Kernels written once for CUDA and OpenCL. They may use KERNEL, FUNCTION, GLOBAL, SHARED,
-// BARRIER, THREAD, THREADS and BLOCK, the integers `i64`, `u32` and `u64`, and the element type T.
+// BARRIER, THREAD, THREADS, BLOCK and FLOAT_INFINITY, the integers `i64`, `u32` and `u64`, and the
+// element type T.
 #pragma once
 
 #include <initializer_list>

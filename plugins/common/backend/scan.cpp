@@ -35,7 +35,7 @@ KERNEL void total_chunks(PARAMETERS) {
     T total = NEUTRAL;
     for (i64 i = 0; i < count; i += ITEMS) {
         LOAD_ITEMS
-        for (int k = 0; k < ITEMS; ++k) total = total OP values[k];
+        for (int k = 0; k < ITEMS; ++k) total = combine(total, values[k]);
     }
     totals[totals_offset + id] = total;
 }
@@ -46,7 +46,7 @@ KERNEL void scan_chunks(PARAMETERS) {
     for (i64 i = 0; i < count; i += ITEMS) {
         LOAD_ITEMS
         for (int k = 0; k < ITEMS; ++k) {
-            total = total OP values[k];
+            total = combine(total, values[k]);
             if (i + k < count) out[base + (i + k) * inner] = total;
         }
     }
@@ -64,7 +64,7 @@ constexpr std::string_view block_source = R"(
     sums[THREAD] = sum; \
     BARRIER; \
     for (int step = 1; step < THREADS; step *= 2) { \
-        if (THREAD >= step) sum = sums[THREAD - step] OP sum; \
+        if (THREAD >= step) sum = combine(sums[THREAD - step], sum); \
         BARRIER; \
         sums[THREAD] = sum; \
         BARRIER; \
@@ -78,9 +78,9 @@ KERNEL void total_chunks(PARAMETERS) {
     for (i64 i = 0; i < count; i += THREADS * ITEMS) {
         T part = NEUTRAL;
         for (int k = 0; k < ITEMS; ++k) {
-            part = part OP (i + STRIPED < count ? in[base + i + STRIPED] : NEUTRAL);
+            part = combine(part, i + STRIPED < count ? in[base + i + STRIPED] : NEUTRAL);
         }
-        total = total OP part;
+        total = combine(total, part);
     }
     SCAN_THREADS(total)
     if (THREAD == THREADS - 1) totals[totals_offset + BLOCK] = total;
@@ -97,11 +97,15 @@ KERNEL void scan_chunks(PARAMETERS) {
         BARRIER;
         T values[ITEMS];
         T total = NEUTRAL;
-        for (int k = 0; k < ITEMS; ++k) values[k] = total = total OP tile[PADDED(THREAD * ITEMS) + k];
+        for (int k = 0; k < ITEMS; ++k) {
+            values[k] = total = combine(total, tile[PADDED(THREAD * ITEMS) + k]);
+        }
         SCAN_THREADS(total)
-        const T before = THREAD > 0 ? carry OP sums[THREAD - 1] : carry;
-        carry = carry OP sums[THREADS - 1];
-        for (int k = 0; k < ITEMS; ++k) tile[PADDED(THREAD * ITEMS) + k] = before OP values[k];
+        const T before = THREAD > 0 ? combine(carry, sums[THREAD - 1]) : carry;
+        carry = combine(carry, sums[THREADS - 1]);
+        for (int k = 0; k < ITEMS; ++k) {
+            tile[PADDED(THREAD * ITEMS) + k] = combine(before, values[k]);
+        }
         BARRIER;
         for (int k = 0; k < ITEMS; ++k) {
             if (i + STRIPED < count) out[base + i + STRIPED] = tile[PADDED(STRIPED)];
@@ -112,16 +116,35 @@ KERNEL void scan_chunks(PARAMETERS) {
 
 enum Entry : std::uint8_t { total_chunks, scan_chunks };
 
-// Signed integers are scanned as unsigned ones, which wrap.
-gantry_type scanned_type(gantry_type type) {
-    return gantry_type_is_signed(type) != 0 ? type - GANTRY_INT8 + GANTRY_UINT8 : type;
+// Signed integers are added and multiplied as unsigned ones, which wrap.
+gantry_type scanned_type(const gantry_scan& scan) {
+    const bool wraps =
+        scan.combine <= GANTRY_COMBINE_PRODUCT && gantry_type_is_signed(scan.type) != 0;
+    return wraps ? scan.type - GANTRY_INT8 + GANTRY_UINT8 : scan.type;
 }
 
 std::string neutral_element(const gantry_scan& scan) {
-    if (scan.combine == GANTRY_COMBINE_PRODUCT) {
-        return "((T)1)";
+    const bool is_float = gantry_type_is_float(scan.type) != 0;
+    if (scan.combine <= GANTRY_COMBINE_PRODUCT) {
+        return scan.combine == GANTRY_COMBINE_PRODUCT ? "((T)1)"
+               : is_float                             ? "((T)-0.0f)"
+                                                      : "((T)0)";
     }
-    return gantry_type_is_float(scan.type) != 0 ? "((T)-0.0f)" : "((T)0)";
+    const std::string sign = "((u64)1 << (8 * sizeof(T) - 1))";
+    const std::string least = gantry_type_is_signed(scan.type) != 0 ? sign : "(u64)0";
+    if (scan.combine == GANTRY_COMBINE_MIN) {
+        return is_float ? "((T)FLOAT_INFINITY)" : "((T)~" + least + ")";
+    }
+    return is_float ? "((T)-FLOAT_INFINITY)" : "((T)" + least + ")";
+}
+
+std::string source_of(const gantry_scan& scan, bool by_blocks) {
+    // By gantry_combine, from SUM on.
+    constexpr const char* combinations[] = {"a + b", "a * b", "a < b || a != a ? a : b",
+                                            "a > b || a != a ? a : b"};
+    return std::string("FUNCTION T combine(T a, T b) { return ") +
+           combinations[scan.combine - GANTRY_COMBINE_SUM] + "; }" +
+           std::string(by_blocks ? block_source : thread_source);
 }
 
 class Scan final : public gantry_program {
@@ -130,12 +153,11 @@ public:
         : outer_(scan.outer),
           inner_(scan.inner),
           by_blocks_(!device.target.cpu && scan.inner == 1 && scan.length >= 64),
-          kernels_(device, scanned_type(scan.type),
-                   {{"OP", scan.combine == GANTRY_COMBINE_PRODUCT ? "*" : "+"},
-                    {"NEUTRAL", neutral_element(scan)},
+          kernels_(device, scanned_type(scan),
+                   {{"NEUTRAL", neutral_element(scan)},
                     {"ITEMS", std::to_string(items)},
                     {"PARAMETERS", std::string(parameters)}},
-                   by_blocks_ ? block_source : thread_source, {"total_chunks", "scan_chunks"},
+                   source_of(scan, by_blocks_), {"total_chunks", "scan_chunks"},
                    block_size(device, wanted_threads(device.target, scan.length))) {
         const std::int64_t workers =
             device.target.units * (by_blocks_ || device.target.cpu ? 64 : 1024);
@@ -203,6 +225,9 @@ private:
 }  // namespace
 
 ProgramPtr prepare_scan(gantry_device& device, const gantry_scan& scan) {
+    if (scan.combine < GANTRY_COMBINE_SUM || scan.combine > GANTRY_COMBINE_MAX) {
+        throw Failure(GANTRY_UNSUPPORTED, "the scan is newer than this plugin");
+    }
     return std::make_unique<Scan>(device, scan);
 }
 
