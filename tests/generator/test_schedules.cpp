@@ -3,6 +3,7 @@
 
 #include "conformance/case.hpp"
 #include "generator/generate.hpp"
+#include "generator/reduction_plan.hpp"
 #include "generator/stencil/tiling.hpp"
 
 namespace gantry::testing {
@@ -102,6 +103,25 @@ TEST_CASE("a long sum fills the device, in one launch where blocks can be ordere
     REQUIRE(launches.size() == 1);
     CHECK(launches[0].blocks >= large_gpu.units);
     CHECK(sketch.generate(plain_gpu).launches(nullptr).size() == 2);
+}
+
+// PoCL 5 gave a wrong sum where a team's lanes looped before a barrier.
+TEST_CASE("a reduction on a CPU has no teams and no barriers") {
+    constexpr generator::Target cpu{.cpu = true, .units = 16, .max_threads = 4096};
+    const auto check = [&](std::int64_t grid, std::int64_t inner, const Layout& layout) {
+        Sketch sketch;
+        sketch.set_space({grid}, {inner});
+        sketch.output({{1}}, sketch.reduce(GANTRY_COMBINE_SUM, sketch.input(layout)));
+        const gantry_kernel kernel = sketch.finish();
+        CHECK(generator::plan_reduction(kernel, plain_gpu).inner.threads > 1);
+        const generator::ReductionPlan plan = generator::plan_reduction(kernel, cpu);
+        CHECK(plan.inner.threads == 1);
+        CHECK(plan.splits(grid, inner) > 1);
+        CHECK(occurrences(sketch.generate(cpu), "BARRIER") == 0);
+    };
+    check(3, 100'003, {{100'003, 1}});
+    check(37, 100'003, {{1, 37}});
+    check(37, 100'003, {{0, 1}});
 }
 
 TEST_CASE("a transpose passes through shared memory") {
