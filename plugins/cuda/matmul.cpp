@@ -1,6 +1,8 @@
 // Matrix products through cuBLAS.
 #include <cublas_v2.h>
 
+#include <algorithm>
+
 #include "backend/programs.hpp"
 #include "extensions.hpp"
 
@@ -120,6 +122,11 @@ const Blas* blas_of(Device& device) try {
 }  // namespace
 
 ProgramPtr prepare_matmul(gantry_device& device, const gantry_matmul& matmul) {
+    // cuBLAS gives each matrix a whole tile of 32 x 32 or more.
+    constexpr std::int64_t longest_tiny_side = 16;
+    if (std::max({matmul.rows, matmul.depth, matmul.columns}) <= longest_tiny_side) {
+        throw Failure(GANTRY_UNSUPPORTED, "a reduction suits this product better");
+    }
     const bool backwards = matmul.left.batch_stride < 0 || matmul.right.batch_stride < 0;
     if (const Blas* blas = backwards ? nullptr : blas_of(Device::of(device))) {
         return std::make_unique<Matmul>(*blas, matmul);

@@ -5,6 +5,7 @@ import io
 import json
 import math
 import os
+import re
 import subprocess
 import tempfile
 import warnings
@@ -172,7 +173,8 @@ def mismatches(programs, target):
         [name for program in programs for name in program.outputs],
         target,
     )
-    if process.returncode != 0 or (target.simulated and process.stderr):
+    findings = target.simulated and re.sub(r"\d+ warnings? generated.\n", "", process.stderr)
+    if process.returncode != 0 or findings:
         failure = f"exit {process.returncode}: {process.stdout[-2000:]}{process.stderr}"
         if len(programs) == 1:
             return [(programs[0], failure)]

@@ -138,6 +138,7 @@ EXACT = {
     "counting": """
         np.nonzero(mask) + k.nonzero() + np.nonzero(cube > 9) + np.nonzero(none) + np.nonzero(z)
         np.flatnonzero(long > 1), np.argwhere(cube > 1)
+        x = np.tile(long, 7); np.flatnonzero(x > 1), x[x < 9], x[x > 9], np.argwhere(x[:32768] > 0)
         np.unravel_index(cube.argmax(), cube.shape)
         np.bincount(abs(k)), np.bincount(abs(k), k / 4), np.bincount(mask[0], minlength=5)
         np.bincount(k[:0], minlength=2), np.bincount([0, 7, 7])
@@ -177,6 +178,9 @@ REORDERED = {
         m @ f, v @ v, m @ v[:6], v[:4] @ m, z @ z.T, z @ f, f.T @ z.T, ints @ ints.T, mask @ mask.T
         big @ big.T, big.T @ big, big[::2, 5:] @ big.T[5:, ::-1], big[:, :70] @ big[:, 20:]
         x = big.astype(np.float32); x @ x.T, x.reshape(7, 10, 90) @ x.T, (x + 1j) @ (x.T * 1j)
+        x = big[:, :45] + 1j * big[:, 45:]; x @ x.T, x.T[::2] @ x, x.reshape(2, 35, 45) @ x.T
+        x = (big + 1j / (big + 9)).reshape(2, 35, 90); x @ x.mT, x[0] @ x[:, None].mT.conj()
+        x = big.reshape(63, 10, 10); x @ x, x[:, :7] @ x.mT[:, :, :9], x[0] @ x
         x = big.reshape(2, 35, 90); x @ x.mT, x[0] @ x.mT, x[:, None] @ x.mT, big[0] @ x.mT
         cube @ cube.mT, cube @ v[:5], none @ m[:3], none.T @ none, np.matmul([[1, 2]], [3, 4])
         np.dot(m, f), np.dot(2, m), m.dot(v[:6]), np.dot(cube, cube.mT), np.dot(v[:4], cube)

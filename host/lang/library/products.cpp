@@ -91,8 +91,8 @@ Shape with_matrix(Shape batch, std::int64_t rows, std::int64_t columns) {
     return batch;
 }
 
-// Of stacks of matrices.
-Term real_product(const Term& a, const Term& b) {
+// Of stacks of matrices. Null if a library does not pay or is not there.
+graph::NodePtr product_by_library(const Term& a, const Term& b) {
     const Shape batch = graph::broadcast_shapes(batch_of(a), batch_of(b));
     const std::int64_t rows = a.shape()[a.rank() - 2];
     const std::int64_t depth = a.shape().back();
@@ -103,11 +103,40 @@ Term real_product(const Term& a, const Term& b) {
         b.rank() == 2 ? library_product(a.reshape({all_rows, depth}), b, {all_rows, columns})
                       : library_product(a.broadcast(with_matrix(batch, rows, depth)),
                                         b.broadcast(with_matrix(batch, depth, columns)), result);
-    if (product) {
-        return Term(product).reshape(result);
+    return product ? graph::reshape(product, result) : nullptr;
+}
+
+Term real_product(const Term& a, const Term& b) {
+    if (const graph::NodePtr product = product_by_library(a, b)) {
+        return product;
     }
     return sum_of_products(a.with_axis(a.rank() - 1),
                            b.moved(b.rank() - 1, b.rank() - 2).with_axis(b.rank() - 2));
+}
+
+// One real product in place of four. Each element of `b` becomes the 2 x 2 matrix that multiplies
+// by it, so `a` and the result keep their parts side by side, as complex arrays are stored.
+std::optional<Parts> interleaved_product(const Parts& a, const Parts& b) {
+    const std::int64_t rows = a.shape()[a.re.rank() - 2];
+    const std::int64_t depth = a.shape().back();
+    const std::int64_t columns = b.shape().back();
+    if (std::min({rows, depth, columns}) <= longest_fused_side) {
+        return std::nullopt;
+    }
+    const auto paired = [](const Term& re, const Term& im) {
+        return Term(graph::stack({re, im}, re.rank()));
+    };
+    const Term blocks = graph::stack({paired(b.re, b.im), paired(-b.im, b.re)}, b.re.rank() - 1);
+    const graph::NodePtr product =
+        product_by_library(paired(a.re, a.im).reshape(with_matrix(batch_of(a.re), rows, 2 * depth)),
+                           blocks.reshape(with_matrix(batch_of(b.re), 2 * depth, 2 * columns)));
+    if (!product) {
+        return std::nullopt;
+    }
+    Shape shape = with_matrix(batch_of(product), rows, columns);
+    shape.push_back(2);
+    const Term pairs = Term(product).reshape(shape);
+    return Parts{pairs.at(pairs.rank() - 1, 0), pairs.at(pairs.rank() - 1, 1)};
 }
 
 // Extends a product of real arrays to complex ones.
@@ -230,6 +259,12 @@ Array matmul(const Array& a, const Array& b) {
         refuse("a matrix product needs arrays, not single numbers; use *");
     }
     require_same_depth(a, b);
+    if (is_complex(a.dtype()) && is_complex(b.dtype()) && a.rank() > 1 && b.rank() > 1) {
+        const DType type = promote(a.dtype(), b.dtype());
+        if (const auto whole = interleaved_product(Parts::of(a, type), Parts::of(b, type))) {
+            return whole->array();
+        }
+    }
     const auto product = [](const Term& left, const Term& right) {
         if (right.rank() == 1) {
             return sum_of_products(left, right);

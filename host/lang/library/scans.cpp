@@ -55,6 +55,38 @@ Parts doubling_scan(gantry_combine combine, Parts values, int axis) {
     return values;
 }
 
+// In each uint32, by adding neighbouring fields of 1, 2, 4 and then 8 bits.
+Term count_of_ones(const Term& words) {
+    const Term pairs = words - ((words >> 1) & 0x55555555);
+    const Term fours = (pairs & 0x33333333) + ((pairs >> 2) & 0x33333333);
+    return (((fours + (fours >> 4)) & 0x0f0f0f0f) * 0x01010101) >> 24;
+}
+
+std::int64_t last_of(const Term& counts) {
+    return session().element(counts.flat().at(0, counts.size() - 1)).i;
+}
+
+// `ranks` say how many of the `count` true flags come before each.
+Term positions_by_rank(std::int64_t count, const Term& ranks, const Term& flags) {
+    return graph::scatter(graph::uninitialised(DType::int64, {count}), ranks.cast(DType::int64),
+                          iota(flags.size()).reshape(flags.shape()), GANTRY_COMBINE_NONE, flags);
+}
+
+// Packs the flags into words, so that only the words' counts are scanned.
+Term packed_true_positions(const Term& flags) {
+    constexpr std::int64_t word_bits = 32;
+    const std::int64_t word_count = (flags.size() + word_bits - 1) / word_bits;
+    const Term bit = iota(word_bits).cast(DType::uint32);
+    const Term rows = flags.resized(0, word_count * word_bits).reshape({word_count, word_bits});
+    const Term words = (rows.cast(DType::uint32) << bit).reduce_over(GANTRY_COMBINE_SUM, 2);
+    const DType type = flags.size() <= INT32_MAX ? DType::int32 : DType::int64;
+    const Term ends = scan(GANTRY_COMBINE_SUM, count_of_ones(words).cast(type), 0);
+    session().compute({words, ends});
+    const Term from_here = words >> bit;
+    return positions_by_rank(last_of(ends), ends - count_of_ones(from_here).cast(type),
+                             (from_here & 1) != 0);
+}
+
 Value accumulate(const Call& call, gantry_combine combine) {
     const bool is_flat = !call.has("axis") && !call.function().ends_with(".accumulate");
     const Array a = is_flat ? flattened(call.array("a")) : with_rank(call.array("a"), 1);
@@ -130,17 +162,18 @@ Term scan(gantry_combine combine, const Term& values, int axis) {
 }
 
 graph::NodePtr true_positions(const graph::NodePtr& mask) {
-    const Term flat = Term(mask).flat();
-    if (flat.size() == 0) {
+    // Below this, the packing takes longer to describe than it saves.
+    constexpr std::int64_t shortest_packed = 1 << 15;
+    const Term flags = Term(mask).flat();
+    if (flags.size() == 0) {
         return iota(0);
     }
-    const DType counting_type = flat.size() <= INT32_MAX ? DType::int32 : DType::int64;
-    const Term ranks = scan(GANTRY_COMBINE_SUM, flat.cast(counting_type), 0);
+    if (flags.size() >= shortest_packed) {
+        return packed_true_positions(flags);
+    }
+    const Term ranks = scan(GANTRY_COMBINE_SUM, flags.cast(DType::int32), 0);
     session().compute({ranks});
-    const std::int64_t count = session().element(ranks.at(0, flat.size() - 1)).i;
-    return graph::scatter(graph::uninitialised(DType::int64, {count}),
-                          (ranks - 1).cast(DType::int64), iota(flat.size()), GANTRY_COMBINE_NONE,
-                          flat);
+    return positions_by_rank(last_of(ranks), ranks - 1, flags);
 }
 
 void define_scans(Registry& r) {
