@@ -27,7 +27,7 @@ from breadth_cases import CASES
 from embedded import Host
 
 ROOT = Path(__file__).resolve().parent.parent
-SIDES = {"small": 30, "large": 1500, "vast": 5000}
+SIDES = {"small": 30, "large": 1500, "vast": 4500}
 INPUTS = list("xyvwkqimpzr")
 RUNS = 5
 
@@ -116,7 +116,7 @@ def time_peer(
     for case in cases:
         try:
             times[case] = peer_ms(peer, program_of(case, setting)[0], inputs)
-        except (AttributeError, NotImplementedError, TypeError, ValueError) as error:
+        except Exception as error:
             print(f"{peer.__name__} cannot run {case}: {error}", file=sys.stderr)
     return times
 
