@@ -105,13 +105,21 @@ def program_of(case: str, setting: Setting) -> tuple[list[str], list[str]]:
     return [*(views if setting.stride > 1 else []), *statements, f"out = {result}"], names
 
 
+def peer_of(options: argparse.Namespace) -> Any:
+    return importlib.import_module("numpy" if "cpu" in options.device else "cupy")
+
+
+def load_inputs(peer: Any, folder: Path) -> dict[str, Any]:
+    return {name: peer.asarray(np.load(folder / f"{name}.npy")) for name in INPUTS}
+
+
 def time_peer(
     options: argparse.Namespace, setting: Setting, folder: Path, cases: list[str]
 ) -> Times:
     np.seterr(all="ignore")
     keep_freed_memory()
-    peer = importlib.import_module("numpy" if "cpu" in options.device else "cupy")
-    inputs = {name: peer.asarray(np.load(folder / f"{name}.npy")) for name in INPUTS}
+    peer = peer_of(options)
+    inputs = load_inputs(peer, folder)
     times = {}
     for case in cases:
         try:
@@ -125,24 +133,27 @@ def time_gantry(
     options: argparse.Namespace, setting: Setting, folder: Path, cases: list[str]
 ) -> Times:
     host = Host(options.gantry)
+    # Uploading files before each run would empty caches that stay warm for CuPy.
+    resident = load_inputs(peer_of(options), folder) if "cuda" in options.device else {}
     times = {}
     for case in cases:
         lines, names = program_of(case, setting)
         job = {
             "devices": [options.device],
-            "inputs": {name: f"{name}.npy" for name in names},
+            "inputs": {name: f"{name}.npy" for name in names if name not in resident},
             "program": ["from scipy.special import erf, erfc", *lines],
             "outputs": {"out": []},
         }
+        bound = {name: resident[name] for name in names if name in resident}
         try:
-            times[case] = host.median_ms(job, folder, RUNS)
+            times[case] = host.median_ms(job, folder, bound, RUNS)
         except RuntimeError as error:
             print(f"Gantry cannot run {case}: {error}", file=sys.stderr)
     return times
 
 
 def measure(options: argparse.Namespace, setting: Setting, pools: list[Executor]) -> list[Row]:
-    """`pools` hold the peer's processes and Gantry's, so that the two never share libraries."""
+    """`pools` hold the peer's processes and Gantry's, so that the two never share a compiler."""
     cases = [c for c in CASES if not options.words or any(word in c for word in options.words)]
     with tempfile.TemporaryDirectory() as scratch:
         for name, array in make_inputs(setting).items():
@@ -182,7 +193,8 @@ def main() -> None:
         print("{:7.2f} {:10.3f} {:10.3f}  {}  {}".format(*row))
     for setting, rows in measured.items():
         mean = statistics.geometric_mean(row.ratio for row in rows)
-        print(f"{setting}: geometric mean {mean:.2f}x over {len(rows)} cases")
+        median = statistics.median(row.ratio for row in rows)
+        print(f"{setting}: geometric mean {mean:.2f}x, median {median:.2f}x, {len(rows)} cases")
 
 
 if __name__ == "__main__":
