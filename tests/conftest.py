@@ -18,6 +18,7 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("GANTRY_BUILD_DIR", ROOT / "build")).resolve()
 EXECUTABLE = BUILD / "bin" / "gantry"
+SANITIZED = "ASAN_OPTIONS" in os.environ  # As scripts/test-sanitizers sets it.
 
 
 @dataclass
@@ -48,11 +49,11 @@ class Gantry:
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("GANTRY_")}
         self.env |= {"GANTRY_CACHE_DIR": str(cache), "XDG_CONFIG_HOME": str(folder / "config")}
 
-    def start(self, *arguments, env=None, **options):
-        """`gantry ARGUMENTS` as a process that is still running."""
+    def start(self, *arguments, env=None, launcher=(), **options):
+        """`LAUNCHER gantry ARGUMENTS` as a process that is still running."""
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(
-            [EXECUTABLE, *map(str, arguments)],
+            [*launcher, EXECUTABLE, *map(str, arguments)],
             cwd=self.folder,
             env=self.env | {name: str(value) for name, value in (env or {}).items()},
             encoding="utf-8",
@@ -97,6 +98,8 @@ def pytest_addoption(parser):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
         pytest.skip("it takes minutes; pass --slow")
+    if SANITIZED and (marker := item.get_closest_marker("unsanitized")):
+        pytest.skip(f"not under the sanitizers: {marker.args[0]}")
 
 
 @pytest.fixture(scope="session")

@@ -15,13 +15,6 @@ std::int64_t as_count(const JsonNode& value) {
     return value.as_integer();
 }
 
-void set_timeout(Setup& setup, const JsonNode& value) {
-    if (value.as_double() <= 0) {
-        value.refuse("expected a number of seconds above 0");
-    }
-    setup.job.timeout = value.as_double();
-}
-
 void set_share(Setup& setup, const JsonNode& value) {
     const auto& pair = value.items();
     if (pair.size() != 2 || as_count(pair[0]) >= as_count(pair[1])) {
@@ -39,7 +32,8 @@ struct Option {
 
 // Those whose values are JSON.
 constexpr Option options[] = {
-    {"timeout", Change::nothing, set_timeout},
+    {"timeout", Change::nothing,
+     [](Setup& s, const JsonNode& v) { s.job.timeout = parse_timeout(v); }},
     {"share", Change::nothing, set_share},
     {"files", Change::program,
      [](Setup& s, const JsonNode& v) { s.settings.write_files = v.as_bool(); }},

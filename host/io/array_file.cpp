@@ -6,6 +6,7 @@
 
 #include "base/path.hpp"
 #include "io/elements.hpp"
+#include "io/memory.hpp"
 #include "io/npy.hpp"
 #include "io/png.hpp"
 
@@ -55,11 +56,22 @@ Format checked_format(const ArraySource& source) {
     return format;
 }
 
+HostArray read_table_file(const ArraySource& source) {
+    const std::string name = to_utf8(source.path);
+    const std::int64_t size = size_of_file(source.path);
+    try {
+        const MemoryClaim for_text(size);
+        return read_table(read_text_file(source.path, size), source.table, name);
+    } catch (const std::bad_alloc&) {
+        refuse(name, ": reading its ", size,
+               " bytes takes more memory than there is; split it, or save it as .npy");
+    }
+}
+
 HostArray read_as_stored(const ArraySource& source, const std::string& name) {
     const Format format = checked_format(source);
     if (format == Format::table) {
-        return read_table(read_text_file(source.path, physical_memory_bytes() / 2), source.table,
-                          to_utf8(source.path));
+        return read_table_file(source);
     }
     InputFile file(source.path);
     switch (format) {
@@ -125,7 +137,10 @@ void write_arrays(Draft& draft, const ArrayTarget& target, const std::vector<Nam
     const HostArray& array = *arrays.front().array;
     switch (format_of(target.path)) {
         case Format::npy: draft.append(npy_header(array)); [[fallthrough]];
-        case Format::raw: draft.append(array.elements<const std::byte>()); break;
+        case Format::raw:
+            draft.reserve(array.bytes());
+            draft.append(array.elements<const std::byte>());
+            break;
         case Format::npz: write_npz(draft, arrays); break;
         case Format::png: write_png(draft, pixels_of(array, target.picture)); break;
         case Format::table:

@@ -1,6 +1,7 @@
 #include "io/draft.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <mutex>
 #include <random>
 #include <set>
@@ -38,6 +39,37 @@ void refuse_folder(const fs::path& path) {
     }
 }
 
+// Gives a file that is about to be replaced a second name, from which it can be put back.
+class EarlierFile {
+public:
+    EarlierFile(fs::path path, fs::path spare) : path_(std::move(path)), spare_(std::move(spare)) {
+        std::error_code ignored;
+        existed_ = symlink_status(path_, ignored).type() != fs::file_type::not_found;
+        create_hard_link(path_, spare_, ignored);
+    }
+    EarlierFile(const EarlierFile&) = delete;
+    EarlierFile& operator=(const EarlierFile&) = delete;
+
+    ~EarlierFile() {
+        std::error_code ignored;
+        remove(spare_, ignored);
+    }
+
+    void restore() const {
+        std::error_code ignored;
+        if (existed_) {
+            rename(spare_, path_, ignored);
+        } else {
+            remove(path_, ignored);
+        }
+    }
+
+private:
+    fs::path path_;
+    fs::path spare_;
+    bool existed_ = false;
+};
+
 }  // namespace
 
 Draft::Draft(fs::path path)
@@ -73,22 +105,50 @@ void Draft::write_at(std::int64_t offset, std::span<const std::byte> bytes) {
     }
 }
 
+void Draft::reserve(std::int64_t bytes) {
+    constexpr std::int64_t worth_reserving = 1 << 20;
+    // ext4 puts a file's data on disk before it replaces another, but not if its room was reserved.
+    std::error_code ignored;
+    if (bytes >= worth_reserving && !exists(path_, ignored)) {
+        file_.reserve(size_ + bytes);
+    }
+}
+
+void Draft::close() {
+    if (!file_.is_open()) {
+        return;
+    }
+    const std::scoped_lock lock(hidden_files().mutex);
+    writing(path_, [&] {
+        file_.keep(hidden_path_);
+        // A private file stays private. Some file systems have no permissions to set.
+        if (const fs::file_status old = status(path_); exists(old)) {
+            std::error_code ignored;
+            permissions(hidden_path_, old.permissions(), ignored);
+        }
+    });
+}
+
 void Draft::publish(std::span<Draft* const> drafts) {
+    for (Draft* draft : drafts) {
+        draft->close();
+    }
     HiddenFiles& hidden = hidden_files();
     const std::scoped_lock lock(hidden.mutex);
-    for (Draft* draft : drafts) {
-        writing(draft->path_, [&] {
-            draft->file_.keep(draft->hidden_path_);
-            // A private file stays private. Some file systems have no permissions to set.
-            if (const fs::file_status old = status(draft->path_); exists(old)) {
-                std::error_code ignored;
-                permissions(draft->hidden_path_, old.permissions(), ignored);
+    std::deque<EarlierFile> earlier;
+    try {
+        for (Draft* draft : drafts) {
+            // Nothing can fail after the last one.
+            if (draft != drafts.back()) {
+                earlier.emplace_back(draft->path_,
+                                     fs::path(draft->hidden_path_).replace_extension("earlier"));
             }
-        });
-    }
-    for (Draft* draft : drafts) {
-        writing(draft->path_, [&] { rename(draft->hidden_path_, draft->path_); });
-        hidden.paths.erase(draft->hidden_path_);
+            writing(draft->path_, [&] { rename(draft->hidden_path_, draft->path_); });
+            hidden.paths.erase(draft->hidden_path_);
+        }
+    } catch (...) {
+        std::ranges::for_each(earlier, &EarlierFile::restore);
+        throw;
     }
 }
 

@@ -24,8 +24,12 @@ public:
     void append(std::span<const std::byte> bytes) { write_at(size_, bytes); }
     void append(std::string_view text) { append(std::as_bytes(std::span(text))); }
     void write_at(std::int64_t offset, std::span<const std::byte> bytes);
+    // Says that at least so many bytes will be appended, which may make that quicker.
+    void reserve(std::int64_t bytes);
+    // Gives up its descriptor early, after which a kill may leave its hidden file behind.
+    void close();
 
-    // Replaces no file until all of them are safely on disk.
+    // Replaces all of the files or, if it fails, none of them.
     static void publish(std::span<Draft* const> drafts);
     void publish();
 

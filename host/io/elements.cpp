@@ -8,7 +8,8 @@
 #include <limits>
 #include <utility>
 
-#include "io/input_file.hpp"
+#include "base/error.hpp"
+#include "io/memory.hpp"
 
 namespace gantry::io {
 namespace {

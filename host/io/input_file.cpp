@@ -1,10 +1,11 @@
 #include "io/input_file.hpp"
 
 #include <algorithm>
-#include <future>
 #include <thread>
 
+#include "base/parallel.hpp"
 #include "base/path.hpp"
+#include "io/memory.hpp"
 
 namespace gantry::io {
 namespace {
@@ -14,14 +15,6 @@ SystemFile open_or_refuse(const std::filesystem::path& path) {
         return SystemFile::open(path);
     } catch (const std::system_error& error) {
         refuse(to_utf8(path), ": cannot be read: ", error.code().message());
-    }
-}
-
-std::int64_t bytes_of(const std::string& name, DType dtype, const Shape& shape) {
-    try {
-        return element_count(shape) * byte_size(dtype);
-    } catch (const Error& error) {
-        refuse(name, ": ", error.what());
     }
 }
 
@@ -68,22 +61,9 @@ InputFile::InputFile(const std::filesystem::path& path)
     : ByteStream(to_utf8(path), size_of_file(path)), size_(left()), file_(open_or_refuse(path)) {}
 
 void InputFile::read_at(std::int64_t offset, std::span<std::byte> bytes) const {
-    constexpr std::size_t least_share = 8 << 20;
-    constexpr std::size_t most_threads = 8;
-    std::vector<std::future<void>> helpers;
-    if (bytes.size() >= 2 * least_share) {
-        const std::size_t threads =
-            std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, most_threads);
-        const std::size_t share = std::max(least_share, bytes.size() / threads + 1);
-        for (; bytes.size() > share; bytes = bytes.subspan(share), offset += share) {
-            helpers.push_back(std::async(std::launch::async, &InputFile::read_piece, this, offset,
-                                         bytes.first(share)));
-        }
-    }
-    read_piece(offset, bytes);
-    for (auto& helper : helpers) {
-        helper.get();
-    }
+    for_each_piece(bytes, [&](std::size_t start, std::span<std::byte> piece) {
+        read_piece(offset + static_cast<std::int64_t>(start), piece);
+    });
 }
 
 void InputFile::read_piece(std::int64_t offset, std::span<std::byte> bytes) const {
@@ -101,19 +81,15 @@ void InputFile::read_piece(std::int64_t offset, std::span<std::byte> bytes) cons
     }
 }
 
-HostArray allocate_for(const std::string& name, DType dtype, const Shape& shape) {
-    const std::int64_t bytes = bytes_of(name, dtype, shape);
-    try {
-        if (bytes > physical_memory_bytes()) {
-            throw std::bad_alloc();
-        }
-        HostArray array = HostArray::allocate(dtype, shape);
-        prefer_large_pages(array.elements<std::byte>());
-        return array;
-    } catch (const std::bad_alloc&) {
-        refuse(name, ": its ", dtype, " array of shape ", shape_text(shape), " takes ", bytes,
-               " bytes, which is more memory than there is; split it");
-    }
+void for_each_piece(std::span<std::byte> bytes,
+                    const std::function<void(std::size_t, std::span<std::byte>)>& task) {
+    constexpr unsigned most_threads = 8;
+    const std::size_t pieces = (bytes.size() + piece_bytes - 1) / piece_bytes;
+    const unsigned threads = pieces > 1 ? std::thread::hardware_concurrency() : 1;
+    in_parallel(pieces, std::min(threads, most_threads), [&](std::size_t piece) {
+        const std::size_t start = piece * piece_bytes;
+        task(start, bytes.subspan(start, std::min(piece_bytes, bytes.size() - start)));
+    });
 }
 
 }  // namespace gantry::io

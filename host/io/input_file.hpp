@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 
@@ -55,8 +56,12 @@ private:
     SystemFile file_;
 };
 
-// Memory for the array in the file `name`, which is refused if this machine cannot hold it.
-HostArray allocate_for(const std::string& name, DType dtype, const Shape& shape);
+// Large blocks are shared among threads in pieces of this size.
+constexpr std::size_t piece_bytes = 4 << 20;
+
+// Calls `task` with each piece and the offset of its start, in any order.
+void for_each_piece(std::span<std::byte> bytes,
+                    const std::function<void(std::size_t, std::span<std::byte>)>& task);
 
 // Deflate shrinks nothing by more than this, so a header that promises more is false.
 constexpr std::int64_t max_deflate_ratio = 1032;

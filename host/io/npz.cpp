@@ -23,11 +23,29 @@ struct Cursor {
     Draft* draft = nullptr;
     std::int64_t position = 0;
     std::exception_ptr failure;  // No exception may pass through minizip.
+    std::vector<std::byte> window;
+    std::int64_t window_start = 0;
 
     static Cursor& of(voidpf stream) { return *static_cast<Cursor*>(stream); }
 
     [[nodiscard]] std::int64_t size() const {
         return input != nullptr ? input->size() : draft->size();
+    }
+
+    // minizip reads an archive's directory a byte at a time.
+    void read(std::span<std::byte> bytes) {
+        constexpr std::int64_t window_bytes = 4096;
+        if (std::ssize(bytes) >= window_bytes) {
+            input->read_at(position, bytes);
+            return;
+        }
+        if (position < window_start ||
+            position + std::ssize(bytes) > window_start + std::ssize(window)) {
+            window_start = position;
+            window.resize(std::min(window_bytes, size() - position));
+            input->read_at(position, window);
+        }
+        std::copy_n(window.begin() + (position - window_start), bytes.size(), bytes.begin());
     }
 
     template <typename Transfer>
@@ -60,9 +78,8 @@ struct Cursor {
         table.zread_file = [](voidpf, voidpf self, void* bytes, uLong count) {
             Cursor& cursor = of(self);
             count = std::min<std::int64_t>(count, cursor.size() - cursor.position);
-            return cursor.advance(count, [&] {
-                cursor.input->read_at(cursor.position, {static_cast<std::byte*>(bytes), count});
-            });
+            return cursor.advance(count,
+                                  [&] { cursor.read({static_cast<std::byte*>(bytes), count}); });
         };
         table.zwrite_file = [](voidpf, voidpf self, const void* bytes, uLong count) {
             Cursor& cursor = of(self);
@@ -76,6 +93,19 @@ struct Cursor {
 };
 
 using Archive = std::unique_ptr<void, int (*)(void*)>;
+
+// `crc` carried on over `bytes`.
+uLong extended_crc(uLong crc, std::span<std::byte> bytes) {
+    std::vector<std::pair<uLong, z_off_t>> pieces(bytes.size() / piece_bytes + 1);
+    for_each_piece(bytes, [&](std::size_t start, std::span<std::byte> piece) {
+        pieces[start / piece_bytes] = {
+            crc32(0, reinterpret_cast<const Bytef*>(piece.data()), piece.size()), piece.size()};
+    });
+    for (const auto& [piece_crc, size] : pieces) {
+        crc = crc32_combine(crc, piece_crc, size);
+    }
+    return crc;
+}
 
 // The archive's current member.
 class Member final : public ByteStream {
@@ -93,7 +123,10 @@ public:
         offset_ = static_cast<std::int64_t>(unzGetCurrentFileZStreamPos64(archive));
     }
 
-    void check_sum() const { require_sound(left() == 0 && crc_ == info_.crc); }
+    void check_sum() const {
+        require_sound(left() == 0 &&
+                      (stored() ? crc_ == info_.crc : unzCloseCurrentFile(archive_) == UNZ_OK));
+    }
 
 private:
     [[nodiscard]] bool stored() const { return info_.compression_method == 0; }
@@ -103,11 +136,12 @@ private:
             // Several times faster than minizip, which copies such a member byte by byte.
             file_.read_at(offset_, bytes);
             offset_ += std::ssize(bytes);
+            crc_ = extended_crc(crc_, bytes);
+            return;
         }
         while (!bytes.empty()) {
             const auto count = static_cast<int>(std::min(bytes.size(), most_per_call));
-            require_sound(stored() || unzReadCurrentFile(archive_, bytes.data(), count) == count);
-            crc_ = crc32(crc_, reinterpret_cast<const Bytef*>(bytes.data()), count);
+            require_sound(unzReadCurrentFile(archive_, bytes.data(), count) == count);
             bytes = bytes.subspan(count);
         }
     }
@@ -121,6 +155,7 @@ private:
     const InputFile& file_;
     void* archive_;
     unz_file_info64 info_;
+    // Only for a stored member.
     std::int64_t offset_ = 0;
     uLong crc_ = 0;
 };
@@ -149,15 +184,21 @@ HostArray read_npz(const InputFile& file, const std::optional<std::string>& key,
     if (!archive) {
         file.refuse("is not a .npz archive, or is cut short");
     }
-    const std::vector<std::string> keys = keys_of(archive.get());
-    const std::string wanted = key.value_or(keys.size() == 1 ? keys[0] : usual_key);
-    unz_file_info64 info{};
-    if (unzLocateFile(archive.get(), text(wanted, member_ending).c_str(), 1) != UNZ_OK ||
-        unzGetCurrentFileInfo64(archive.get(), &info, nullptr, 0, nullptr, 0, nullptr, 0) !=
-            UNZ_OK) {
-        file.refuse("has no array \"", wanted, "\" (name one with \"key\"); ",
-                    suggestion(wanted, {keys.begin(), keys.end()}));
+    const auto locate = [&](const std::string& name) {
+        return unzLocateFile(archive.get(), text(name, member_ending).c_str(), 1) == UNZ_OK;
+    };
+    std::string wanted = key.value_or(usual_key);
+    if (!locate(wanted)) {
+        const std::vector<std::string> keys = keys_of(archive.get());
+        if (!key && keys.size() == 1 && locate(keys[0])) {
+            wanted = keys[0];
+        } else {
+            file.refuse("has no array \"", wanted, "\" (name one with \"key\"); ",
+                        suggestion(wanted, {keys.begin(), keys.end()}));
+        }
     }
+    unz_file_info64 info{};
+    unzGetCurrentFileInfo64(archive.get(), &info, nullptr, 0, nullptr, 0, nullptr, 0);
     Member member(file, archive.get(), info, text(file.name(), ": ", wanted));
     HostArray array = read_npy(member);
     member.check_sum();
@@ -195,6 +236,7 @@ void write_npz(Draft& draft, const std::vector<NamedArray>& arrays) {
                                       nullptr, 0, nullptr, 0, nullptr, Z_DEFLATED, /*level=*/0,
                                       /*raw=*/0, -MAX_WBITS, MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY,
                                       nullptr, 0, 0, utf8_names, /*zip64=*/1));
+        draft.reserve(array->bytes());
         const std::string header = npy_header(*array);
         append(std::as_bytes(std::span(header)));
         append(array->elements<const std::byte>());

@@ -5,6 +5,8 @@
 #include <array>
 #include <exception>
 
+#include "io/memory.hpp"
+
 namespace gantry::io {
 namespace {
 

@@ -24,6 +24,10 @@ public:
     [[nodiscard]] std::size_t write_some(std::int64_t offset,
                                          std::span<const std::byte> bytes) const;
 
+    // Makes room for the file to grow to that size, where the system can. Never fails.
+    void reserve(std::int64_t size) const;
+
+    [[nodiscard]] bool is_open() const { return handle_ != -1; }
     // Closes a created file and makes it last. `path` is the one that it was created with.
     void keep(const std::filesystem::path& path);
 
@@ -33,7 +37,8 @@ private:
     std::intptr_t handle_;
 };
 
-std::int64_t physical_memory_bytes();
+// The machine's memory, or less if the process is confined to less.
+std::int64_t usable_memory_bytes();
 
 // Makes the first write to a large block of memory cheaper, where the system can.
 void prefer_large_pages(std::span<std::byte> memory);

@@ -3,7 +3,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <fstream>
 #include <string>
 #include <system_error>
 
@@ -25,6 +27,27 @@ auto checked(Call call) {
 }
 
 constexpr const char* descriptors = "/proc/self/fd/";
+
+// Containers and batch systems confine a process by its control group, or by one above that.
+std::int64_t lowered_by_control_groups(std::int64_t bytes) {
+    std::ifstream memberships("/proc/self/cgroup");
+    for (std::string line; std::getline(memberships, line);) {
+        const bool is_version_2 = line.starts_with("0::/");
+        if (!is_version_2 && line.find(":memory:/") == std::string::npos) {
+            continue;
+        }
+        const std::string top = is_version_2 ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
+        const char* const setting = is_version_2 ? "memory.max" : "memory.limit_in_bytes";
+        std::filesystem::path group;
+        for (const auto& part : std::filesystem::path(line.substr(line.find('/')))) {
+            group /= part;
+            if (std::int64_t limit = 0; std::ifstream(top + (group / setting).string()) >> limit) {
+                bytes = std::min(bytes, limit);
+            }
+        }
+    }
+    return bytes;
+}
 
 }  // namespace
 
@@ -48,7 +71,7 @@ SystemFile SystemFile::create(const std::filesystem::path& path) {
 }
 
 SystemFile::~SystemFile() {
-    if (handle_ >= 0) {
+    if (is_open()) {
         close(handle_);
     }
 }
@@ -59,6 +82,10 @@ std::size_t SystemFile::read_some(std::int64_t offset, std::span<std::byte> byte
 
 std::size_t SystemFile::write_some(std::int64_t offset, std::span<const std::byte> bytes) const {
     return checked([&] { return pwrite(handle_, bytes.data(), bytes.size(), offset); });
+}
+
+void SystemFile::reserve(std::int64_t size) const {
+    std::ignore = fallocate(handle_, FALLOC_FL_KEEP_SIZE, 0, size);
 }
 
 void SystemFile::keep(const std::filesystem::path& path) {
@@ -74,7 +101,11 @@ void SystemFile::keep(const std::filesystem::path& path) {
     }
 }
 
-std::int64_t physical_memory_bytes() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
+std::int64_t usable_memory_bytes() {
+    static const std::int64_t bytes =
+        lowered_by_control_groups(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+    return bytes;
+}
 
 void prefer_large_pages(std::span<std::byte> memory) {
     constexpr std::size_t large_page = 2 << 20;

@@ -54,7 +54,7 @@ SystemFile SystemFile::create(const std::filesystem::path& path) {
 }
 
 SystemFile::~SystemFile() {
-    if (handle_ != -1) {
+    if (is_open()) {
         CloseHandle(native(handle_));
     }
 }
@@ -74,12 +74,18 @@ std::size_t SystemFile::write_some(std::int64_t offset, std::span<const std::byt
     return done;
 }
 
+void SystemFile::reserve(std::int64_t size) const {
+    FILE_ALLOCATION_INFO allocation{};
+    allocation.AllocationSize.QuadPart = size;
+    SetFileInformationByHandle(native(handle_), FileAllocationInfo, &allocation, sizeof allocation);
+}
+
 void SystemFile::keep(const std::filesystem::path& /*path*/) {
     delete_on_close(handle_, false);
     check(CloseHandle(native(std::exchange(handle_, -1))));
 }
 
-std::int64_t physical_memory_bytes() {
+std::int64_t usable_memory_bytes() {
     MEMORYSTATUSEX status{sizeof status};
     check(GlobalMemoryStatusEx(&status));
     return static_cast<std::int64_t>(status.ullTotalPhys);

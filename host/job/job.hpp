@@ -92,6 +92,7 @@ struct Job {
 Job load_job(const std::filesystem::path& file);
 // Messages call the text `name`.
 Job parse_job(std::string text, const std::string& name, const std::filesystem::path& folder);
+double parse_timeout(const JsonNode& node);
 
 // The JSON Schema of a job file.
 std::string_view job_schema();

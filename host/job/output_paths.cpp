@@ -29,6 +29,14 @@ fs::path without_links(const fs::path& path) {
     return resolved.has_filename() ? resolved : resolved.parent_path();
 }
 
+void require_writable_output(const fs::path& path) {
+    try {
+        io::require_writable(path);
+    } catch (const Error& error) {
+        fail(error.fault(), error.what(), "; choose another folder with --out");
+    }
+}
+
 }  // namespace
 
 OutputPaths::OutputPaths(const Job& job, bool for_writing) : out_(without_links(job.out)) {
@@ -38,23 +46,25 @@ OutputPaths::OutputPaths(const Job& job, bool for_writing) : out_(without_links(
     std::map<fs::path, fs::path> file_in_folder;
     for (std::int64_t index = 0; index < job.item_count(); ++index) {
         const Item item = job.item(index);
+        const auto note = [&](const io::ArrayTarget& target) {
+            if (index == 0) {
+                file_in_folder[target.path.parent_path()] = target.path;
+            }
+        };
         for (const Output& output : job.outputs) {
             for (const OutputFile& file : output.files) {
-                const fs::path path = claim(item.labels, {&file, index, &output}).path;
-                if (index == 0) {
-                    file_in_folder[path.parent_path()] = path;
-                }
+                note(claim(item.labels, {&file, index, &output}));
             }
         }
         for (const Output& frame : job.frames) {
             for (const OutputFile& file : frame.files) {
-                std::ignore = frame_target(file, item, 0);
+                note(frame_target(file, item, 0));
             }
         }
     }
     if (for_writing) {
         for (const auto& entry : file_in_folder) {
-            io::require_writable(entry.second);
+            require_writable_output(entry.second);
         }
     }
 }

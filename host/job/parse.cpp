@@ -69,10 +69,7 @@ void parse_settings(const JsonNode& root, Job& job) {
         }
     }
     if (const JsonNode* timeout = root.find("timeout")) {
-        job.timeout = timeout->as_double();
-        if (*job.timeout <= 0) {
-            timeout->refuse("expected a number of seconds above 0");
-        }
+        job.timeout = parse_timeout(*timeout);
     }
     if (const JsonNode* kernels = root.find("kernels")) {
         job.kernels = *kernels;
@@ -146,6 +143,13 @@ void parse_arguments(const JsonNode& root, Job& job) {
 
 }  // namespace
 
+double parse_timeout(const JsonNode& node) {
+    if (node.as_double() <= 0) {
+        node.refuse("expected a number of seconds above 0");
+    }
+    return node.as_double();
+}
+
 Job parse_job(std::string text, const std::string& name, const std::filesystem::path& folder) {
     const JsonNode root = JsonNode::parse(std::move(text), name);
     check_version(root);
@@ -177,6 +181,9 @@ Job load_job(const std::filesystem::path& file) {
         refuse(to_utf8(file),
                ": is a program, and needs a job that names it; `gantry init` "
                "writes one to start from");
+    }
+    if (std::error_code ignored; is_regular_file(file / "job.json", ignored)) {
+        refuse(to_utf8(file), ": is a folder; try ", to_utf8(file / "job.json"));
     }
     Job job = parse_job(read_text_file(file, JsonNode::max_file_bytes), to_utf8(file),
                         file.parent_path());

@@ -31,7 +31,7 @@ std::filesystem::path portable_path(std::string text) {
     return to_path(text);
 }
 
-PathPattern::PathPattern(const JsonNode& node) : pieces_(1), place_(node.place()) {
+PathPattern::PathPattern(const JsonNode& node) : pieces_(1), node_(node) {
     for (std::string_view rest = node.as_string(); !rest.empty();) {
         Piece& piece = pieces_.back();
         const bool doubled = rest.starts_with("{{") || rest.starts_with("}}");
@@ -71,7 +71,7 @@ std::filesystem::path PathPattern::filled(const Labels& labels) const {
             for (const auto& entry : labels) {
                 known.emplace_back(entry.first);
             }
-            refuse(place_, ": unknown field {", field, "}; ", suggestion(field, known));
+            node_.refuse("unknown field {", field, "}; ", suggestion(field, known));
         }
         path.append(width - std::min(width, label->second.size()), '0') += label->second;
     }

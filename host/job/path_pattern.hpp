@@ -18,10 +18,9 @@ std::filesystem::path portable_path(std::string text);
 
 class PathPattern {
 public:
-    PathPattern() = default;
     explicit PathPattern(const JsonNode& node);
 
-    [[nodiscard]] const std::string& place() const { return place_; }
+    [[nodiscard]] std::string place() const { return node_.place(); }
     [[nodiscard]] bool uses(std::string_view field) const;
     // Refuses a field that has no label.
     [[nodiscard]] std::filesystem::path filled(const Labels& labels) const;
@@ -34,7 +33,7 @@ private:
     };
 
     std::vector<Piece> pieces_;
-    std::string place_;
+    JsonNode node_;
 };
 
 }  // namespace gantry

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "base/parallel.hpp"
 #include "lang/printing/array_text.hpp"
-#include "run/parallel.hpp"
 
 namespace gantry {
 namespace {
 
 constexpr std::size_t file_threads = 4;
+// A process may be allowed as few as 256 descriptors.
+constexpr std::size_t most_open_drafts = 32;
 
 struct FileToWrite {
     io::ArrayTarget target;
@@ -28,6 +30,9 @@ void write_files(const std::vector<FileToWrite>& files, Monitor& monitor,
     in_parallel(files.size(), std::min(large_files, file_threads), [&](std::size_t i) {
         written[i] = &drafts[i].emplace(files[i].target.path);
         io::write_arrays(*written[i], files[i].target, files[i].arrays);
+        if (i >= most_open_drafts) {
+            written[i]->close();
+        }
     });
     last_check();
     io::Draft::publish(written);
@@ -102,18 +107,19 @@ std::vector<std::filesystem::path> write_outputs(const Job& job, const Item& ite
                                                  const HostArrays& arrays, OutputPaths& paths,
                                                  Monitor& monitor) {
     std::vector<std::filesystem::path> written;
+    std::map<std::filesystem::path, std::size_t> positions;
     std::vector<FileToWrite> files;
     for (const Output& output : job.outputs) {
         for (const OutputFile& file : output.files) {
             const HostArray& array = arrays.at(output.name);
             io::ArrayTarget target = paths.target(file, item);
             io::check_fits(target, array.dtype, array.shape);
-            const std::size_t position = std::ranges::find(written, target.path) - written.begin();
-            if (position == written.size()) {
+            const auto [entry, is_new] = positions.try_emplace(target.path, files.size());
+            if (is_new) {
                 written.push_back(target.path);
                 files.push_back({std::move(target), {}});
             }
-            files[position].arrays.push_back({output.name, &array});
+            files[entry->second].arrays.push_back({output.name, &array});
         }
     }
     if (!files.empty()) {

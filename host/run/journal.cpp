@@ -76,7 +76,7 @@ void Journal::load(const fs::path& file) {
     }
 }
 
-std::string Journal::stamp(const Item& item) const {
+std::string Journal::origin(const Item& item) const {
     std::string facts = job_stamp_;
     for (const auto& [name, param] : item.params) {
         facts += name + '=' + text_of(param);
@@ -84,6 +84,11 @@ std::string Journal::stamp(const Item& item) const {
     for (const auto& [name, source] : item.inputs) {
         facts += name + '=' + state_of(source.path);
     }
+    return digest(facts);
+}
+
+std::string Journal::stamp(const Item& item, const std::string& origin) const {
+    std::string facts = origin;
     for (const Output& output : job_.outputs) {
         for (const OutputFile& file : output.files) {
             facts += state_of(paths_.target(file, item).path);
@@ -97,13 +102,13 @@ std::string Journal::stamp(const Item& item) const {
     return digest(facts);
 }
 
-const std::string* Journal::find(const Item& item) const {
-    const auto found = records_.empty() ? records_.end() : records_.find(stamp(item));
+const std::string* Journal::find(const Item& item, const std::string& origin) const {
+    const auto found = records_.empty() ? records_.end() : records_.find(stamp(item, origin));
     return found == records_.end() ? nullptr : &found->second;
 }
 
-void Journal::add(const Item& item, const std::string& record) {
-    const std::string line = stamp(item) + ' ' + digest(record) + ' ' + record + '\n';
+void Journal::add(const Item& item, const std::string& origin, const std::string& record) {
+    const std::string line = stamp(item, origin) + ' ' + digest(record) + ' ' + record + '\n';
     const std::scoped_lock lock(mutex_);
     file_ << line << std::flush;
 }

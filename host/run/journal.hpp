@@ -16,13 +16,15 @@ class Journal {
 public:
     Journal(const Setup& setup, OutputPaths& paths);
 
+    // What the item starts from. Take it before the inputs are read, since they may then change.
+    [[nodiscard]] std::string origin(const Item& item) const;
     // The record that was added for this item, if the sweep is resuming and it still counts.
-    [[nodiscard]] const std::string* find(const Item& item) const;
+    [[nodiscard]] const std::string* find(const Item& item, const std::string& origin) const;
     // `record` is one line.
-    void add(const Item& item, const std::string& record);
+    void add(const Item& item, const std::string& origin, const std::string& record);
 
 private:
-    [[nodiscard]] std::string stamp(const Item& item) const;
+    [[nodiscard]] std::string stamp(const Item& item, const std::string& origin) const;
     void load(const std::filesystem::path& file);
 
     const Job& job_;

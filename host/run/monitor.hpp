@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "base/clock.hpp"
+#include "run/failure.hpp"
 #include "run/setup.hpp"
 
 namespace gantry {
@@ -91,13 +92,5 @@ private:
     RunRecord record_;
     std::vector<Skip> skips_;
 };
-
-std::string timeout_message(double seconds);
-
-// The exception that is being handled, whatever its type.
-Error current_error();
-
-// As the `gantry` command exits.
-int exit_code(Fault fault);
 
 }  // namespace gantry

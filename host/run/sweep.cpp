@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/parallel.hpp"
 #include "run/journal.hpp"
-#include "run/parallel.hpp"
 #include "run/report.hpp"
 
 namespace gantry {
@@ -26,6 +26,7 @@ struct Flight {
 
     Item item;
     Task task;
+    std::string origin;  // For the journal.
     ItemOutcome outcome;
     std::optional<Results> results;
     std::future<void> landing;
@@ -84,11 +85,16 @@ private:
             Item item = setup_.job.item(share_.rank + turn * share_.ranks);
             if (share_.finished.contains(item.index)) {
                 ++ended_;
-            } else if (const std::string* record = journal_ ? journal_->find(item) : nullptr) {
-                announce(resumed_item_json(*record, item.index));
-            } else {
-                return std::make_unique<Flight>(setup_, std::move(item), paths_, monitor_);
+                continue;
             }
+            std::string origin = journal_ ? journal_->origin(item) : "";
+            if (const std::string* record = journal_ ? journal_->find(item, origin) : nullptr) {
+                announce(resumed_item_json(*record, item.index));
+                continue;
+            }
+            auto flight = std::make_unique<Flight>(setup_, std::move(item), paths_, monitor_);
+            flight->origin = std::move(origin);
+            return flight;
         }
         return nullptr;
     }
@@ -121,7 +127,7 @@ private:
         if (outcome.error) {
             ++failed_;
         } else if (journal_) {
-            journal_->add(flight->item, record);
+            journal_->add(flight->item, flight->origin, record);
         }
         announce(record);
     }

@@ -9,6 +9,11 @@
 #include <thread>
 #include <vector>
 
+#ifndef _WIN32
+#include <sys/wait.h>
+#include <unistd.h>
+#endif
+
 namespace fs = std::filesystem;
 using gantry::KernelCache;
 
@@ -112,3 +117,24 @@ TEST_CASE_FIXTURE(Scratch, "racing writers never show a reader a mixture") {
     CHECK(cache.read("key"));
     CHECK(files().size() == 1);
 }
+
+#ifndef _WIN32
+TEST_CASE_FIXTURE(Scratch, "a writer that is killed at any moment leaves a whole entry") {
+    constexpr std::size_t size = 200'000;
+    cache.write("key", std::string(size, 'a'));
+    for (int delay_us = 0; delay_us < 4000; delay_us += 41) {
+        const pid_t writer = fork();
+        REQUIRE(writer >= 0);
+        for (int turn = 0; writer == 0; ++turn) {
+            cache.write("key", std::string(size, static_cast<char>('a' + turn % 26)));
+        }
+        std::this_thread::sleep_for(std::chrono::microseconds(delay_us));
+        kill(writer, SIGKILL);
+        waitpid(writer, nullptr, 0);
+        const std::string value = cache.read("key").value_or("lost");
+        CHECK((value == std::string(size, value[0])));
+    }
+    std::ignore = cache.clear();
+    CHECK(files().empty());
+}
+#endif

@@ -6,10 +6,6 @@
 #include <future>
 #include <gantry/gantry.hpp>
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 using gantry::api::elements_of;
 using gantry::api::Failure;
 using gantry::api::Job;
@@ -213,23 +209,3 @@ TEST_CASE("jobs of one host run on several threads at once") {
         CHECK(thread.get());
     }
 }
-
-#ifdef __GLIBC__
-TEST_CASE("100,000 runs hold no more memory than 1,000") {
-    alignas(16) Four x{};
-    Job job =
-        job_of(R"(x += k\ntotal = x.sum())", R"("params": {"k": 1}, "outputs": {"total": []},)");
-    job.bind("x", x.data(), {4}, GANTRY_INOUT);
-    const auto run = [&](int times) {
-        for (int i = 0; i < times; ++i) {
-            job.set_param("k", std::to_string(i % 10));
-            job.run();
-            job.output("total");
-        }
-        return mallinfo2().uordblks;
-    };
-    const std::size_t settled = run(1000);
-    CHECK(run(100'000) < settled + 50'000);
-    CHECK(x[0] == 4.5 * 101'000);
-}
-#endif

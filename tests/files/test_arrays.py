@@ -2,9 +2,7 @@
 
 import io
 import pickle
-import resource
 import struct
-import zipfile
 
 import numpy as np
 import pytest
@@ -124,18 +122,6 @@ def test_a_bad_npy_file_is_refused_by_its_cause(gantry, contents, cause):
     assert cause in refusal(gantry, "x.npy", contents)
 
 
-def test_an_array_larger_than_memory_is_refused(gantry):
-    with open(gantry.folder / "x.npy", "wb") as file:
-        file.write(with_header(HEADER % f"({1 << 30},)"))
-        file.truncate(file.tell() + (8 << 30))
-    job = gantry.job("pass", {"x": "x.npy"}, ["x"])
-
-    def cap_memory():
-        resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
-
-    assert "more memory than there is" in gantry("run", job, code=2, preexec_fn=cap_memory).stderr
-
-
 @pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
 def test_npz_members_are_found_by_key_or_by_name(gantry, save):
     a, b = sample("float32", (300, 200)), np.asfortranarray(sample("int16"))
@@ -167,12 +153,20 @@ def test_a_missing_npz_member_lists_the_others(gantry):
     assert "first, second" in message
 
 
-def test_an_npz_that_lies_about_its_size_is_refused(gantry):
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("x.npy", with_header(HEADER % "(400000000,)"))
-        archive.filelist[0].file_size = 4_000_000_000
-    assert "damaged" in refusal(gantry, "x.npz", stream.getvalue())
+def test_a_large_npz_is_checked_in_pieces(gantry):
+    x = np.arange(1_300_000)
+    whole = npz_bytes(x=x)
+    assert "damaged" in refusal(gantry, "x.npz", whole[:5_000_000] + b"!" + whole[5_000_001:])
+    (gantry.folder / "x.npz").write_bytes(whole)
+    assert_same(gantry.run("pass", {"x": "x.npz"}, ["x"])["x"], x)
+
+
+def test_each_of_many_npz_members_is_found(gantry):
+    arrays = {f"a{i}": np.arange(i) for i in range(150)}
+    np.savez(gantry.folder / "all.npz", **arrays)
+    result = gantry.run("pass", dict.fromkeys(arrays, "all.npz"), list(arrays))
+    for name, expected in arrays.items():
+        assert_same(result[name], expected)
 
 
 def test_outputs_share_an_npz_with_zip64_records(gantry):

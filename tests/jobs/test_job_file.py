@@ -158,6 +158,11 @@ def test_paths_are_relative_to_the_job_and_flags_to_the_current_folder(gantry):
     assert np.load(gantry.folder / "new/results/y_-0.5.npy").tolist() == [-5, -10]
 
 
+def test_a_folder_is_answered_with_the_job_in_it(gantry):
+    gantry.job("pass")
+    assert "is a folder; try ./job.json" in gantry("run", ".", code=2).stderr
+
+
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [

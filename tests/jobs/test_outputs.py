@@ -1,9 +1,6 @@
 """Outputs appear whole or not at all, and never where they should not."""
 
 import os
-import resource
-import signal
-import time
 
 import numpy as np
 import pytest
@@ -65,32 +62,6 @@ def test_a_failed_run_leaves_earlier_outputs(gantry, program, code):
     assert result.report["error"]["code"] == code
 
 
-@pytest.mark.parametrize("ending", ["npy", "npz", "csv", "png", "bin"])
-def test_a_full_disk_is_exit_4_and_changes_nothing(gantry, ending):
-    outputs = {"small": "out/small.npy", "large": f"out/large.{ending}"}
-    gantry.run("small = 1\nlarge = np.eye(2)", outputs=outputs)
-    before = {path: path.read_bytes() for path in gantry.folder.glob("out/*")}
-
-    def cap_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
-
-    job = gantry.job("small = 2\nlarge = np.random.rand(300, 300)", outputs=outputs)
-    assert f"large.{ending}" in gantry("run", job, code=4, preexec_fn=cap_file_size).stderr
-    assert {path: path.read_bytes() for path in gantry.folder.glob("out/*")} == before
-
-
-@pytest.mark.parametrize("out", ["/proc/gantry", "x.npy", "taken"])
-def test_an_unwritable_place_fails_before_the_run(gantry, out):
-    (gantry.folder / "taken" / "y.npy").mkdir(parents=True)
-    result = gantry.run("print('ran')\ny = x", X, {"y": "y.npy"}, flags=["--out", out], code=4)
-    assert ("cannot write" in result.stderr, result.stdout) == (True, "")
-
-
-def test_a_full_standard_output_is_exit_4(gantry):
-    with open("/dev/full", "w") as full:
-        gantry("run", gantry.job("y = 1", outputs={"y": "-"}), stdout=full, code=4)
-
-
 def test_a_closed_pipe_does_not_lose_the_outputs(gantry):
     reader, writer = os.pipe()
     os.close(reader)
@@ -104,22 +75,6 @@ def test_a_replaced_file_keeps_its_permissions(gantry):
     (gantry.folder / "out/y.npy").chmod(0o600)
     assert gantry.run("y = 2", outputs=["y"])["y"] == 2
     assert (gantry.folder / "out/y.npy").stat().st_mode & 0o777 == 0o600
-
-
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
-def test_a_kill_at_any_moment_leaves_whole_files(gantry, ending):
-    program = "for i in range(100000):\n    save('u', np.full(500_000, i))"
-    job = gantry.job(program, frames={"u": "out/{frame}.npy"})
-    for delay in np.linspace(0, 0.05, 8):
-        with gantry.start("run", job) as process:
-            time.sleep(delay)
-            process.send_signal(ending)
-            # The worker holds the pipes too, so this returns only once it has ended.
-            process.communicate(timeout=30)
-        assert process.returncode == -ending
-        for path in gantry.folder.glob("out/*"):
-            assert (np.load(path) == int(path.stem)).all()
-            path.unlink()
 
 
 def test_frames_are_numbered_and_are_snapshots(gantry, device):

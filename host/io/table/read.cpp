@@ -3,12 +3,23 @@
 #include <numeric>
 
 #include "base/nearest.hpp"
-#include "io/input_file.hpp"
+#include "io/memory.hpp"
 #include "io/table/layout.hpp"
 #include "io/table/numbers.hpp"
 
 namespace gantry::io {
 namespace {
+
+std::int64_t count_line_ends(std::string_view text) {
+    std::int64_t count = 0;
+    for (const char end : {'\n', '\r'}) {
+        for (std::size_t at = text.find(end); at != std::string_view::npos;
+             at = text.find(end, at + 1)) {
+            count += text.substr(at).starts_with("\r\n") ? 0 : 1;
+        }
+    }
+    return count;
+}
 
 class TableReader {
 public:
@@ -27,10 +38,8 @@ public:
     }
 
     HostArray read() {
-        const std::int64_t line_ends = std::ranges::count_if(
-            text_, [](char letter) { return letter == '\n' || letter == '\r'; });
         const std::int64_t most_rows =
-            std::min<std::int64_t>(line_ends, text_.size() / layout_.width) + 1;
+            std::min<std::int64_t>(count_line_ends(text_), text_.size() / layout_.width) + 1;
         HostArray table = allocate_for(name_, DType::float64, {most_rows, std::ssize(columns_)});
         double* next = table.elements<double>().data();
         table.shape[0] = 0;
@@ -180,7 +189,8 @@ private:
 
 }  // namespace
 
-HostArray read_table(std::string_view text, const TableOptions& options, const std::string& name) {
+HostArray read_table(std::string_view text, const TableOptions& options,
+                     const std::string& name) try {
     if (text.find('\0') != std::string_view::npos) {
         refuse(name, ": is not a text file; save the table as CSV in UTF-8");
     }
@@ -196,6 +206,9 @@ HostArray read_table(std::string_view text, const TableOptions& options, const s
         table.shape.pop_back();
     }
     return table;
+} catch (const RowTooWide& row) {
+    refuse(name, ':', row.line, ": has more cells than the limit of ", RowTooWide::max_cells,
+           "; put one number on each line, or save it as .npy");
 }
 
 }  // namespace gantry::io

@@ -56,7 +56,7 @@ bool RowReader::read_cells(Row& row) {
     // A quoted empty cell is how a single column shows a missing value.
     const bool quoted = rest_.starts_with('"');
     bool written = false;
-    for (;;) {
+    while (row.cells.size() < RowTooWide::max_cells) {
         written |= !row.cells.emplace_back(read_cell()).empty();
         skip_blanks();
         if (at_line_end()) {
@@ -67,6 +67,7 @@ bool RowReader::read_cells(Row& row) {
             skip_blanks();
         }
     }
+    throw RowTooWide(row.line);
 }
 
 std::string_view RowReader::read_cell() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <string_view>
 #include <vector>
 
@@ -12,6 +13,15 @@ struct Row {
     bool comment = false;   // It starts with #, which is not part of its first cell.
     // Without the quotes and blanks around them. A doubled quote inside one stays doubled.
     std::vector<std::string_view> cells;
+};
+
+// Thrown for a row with more cells than any table needs, each of which would take memory.
+struct RowTooWide : std::exception {
+    static constexpr std::size_t max_cells = 10'000'000;
+
+    explicit RowTooWide(std::int64_t line) : line(line) {}
+
+    std::int64_t line;
 };
 
 class RowReader {

@@ -1,4 +1,4 @@
-#include "run/parallel.hpp"
+#include "base/parallel.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -23,7 +23,8 @@ void in_parallel(std::size_t count, std::size_t threads,
     {
         std::vector<std::future<void>> helpers;
         while (helpers.size() + 1 < std::min(count, threads)) {
-            helpers.push_back(std::async(std::launch::async, work));
+            // Where no thread can be had, the others do its share.
+            helpers.push_back(std::async(std::launch::async | std::launch::deferred, work));
         }
         work();
     }
