@@ -18,6 +18,7 @@ pytestmark = [
 IN_PLACE = {
     "strips": ((61, 71), "a = a + b[:, :1] * b[0]"),
     "transposing": ((37, 37), "a += b.T"),
+    "transposing_triples": ((37, 37, 3), "a += b.swapaxes(0, 1) * b[0, :, :1].T[..., None]"),
     "beside_row_sums": ((37, 77), "a += b\nb = a.sum(axis=1)"),
     "beside_column_sums": ((77, 37), "a += b\nb = a.sum(axis=0)"),
     "beside_a_sum": ((3001,), "a += b\nb = a.sum()"),

@@ -131,6 +131,15 @@ TEST_CASE("a transpose passes through shared memory") {
     CHECK(occurrences(sketch.generate(), "BARRIER") == 1);
 }
 
+TEST_CASE("so does a transpose of pairs, which move as vectors") {
+    Sketch sketch;
+    sketch.set_space({1001, 777, 2});
+    sketch.output({{2 * 777, 2, 1}}, sketch.input({{2, 2 * 1001, 1}}));
+    const Program program = sketch.generate();
+    CHECK(occurrences(program, "BARRIER") == 1);
+    CHECK(occurrences(program, "*(b0 +") + occurrences(program, "*(b1 +") == 0);
+}
+
 TEST_CASE("edges that copy their neighbours do not widen the halo step by step") {
     Sketch sketch;
     relax(sketch, 5000, 100, true);

@@ -113,6 +113,14 @@ int64_t cost(const gantry_kernel& kernel) {
     return total;
 }
 
+int64_t whole_width(const gantry_kernel& kernel) {
+    if (kernel.grid_rank == 0) {
+        return 1;
+    }
+    const gantry_number& extent = kernel.extents[kernel.grid_rank - 1];
+    return is_fixed(extent) && extent.value.i <= 4 ? extent.value.i : 1;
+}
+
 int64_t packed_width(const gantry_kernel& kernel, Axes axes) {
     if (axes.count() == 0) {
         return 1;

@@ -76,6 +76,10 @@ Ids find_all(const gantry_kernel& kernel, gantry_op op);
 int64_t cost(const gantry_instruction& instruction);
 int64_t cost(const gantry_kernel& kernel);
 
+// The extent of a last grid axis as short as x, y, z, or else 1. Its points share most of their
+// work, so a thread may take them all.
+int64_t whole_width(const gantry_kernel& kernel);
+
 // How many neighbours along the last of `axes` a thread should take, to move them as vectors.
 // That divides the extent, unless there is only one axis.
 int64_t packed_width(const gantry_kernel& kernel, Axes axes);

@@ -29,10 +29,7 @@ Point locate(Function& function, Axes axes, Coordinate number, int64_t width) {
 
 // Adds a pack for each row, from a pack that holds only its first point.
 void spread(Function& function, Axes axes, int64_t width, Pack pack, std::vector<Pack>& packs) {
-    for (int64_t lane = 1; lane < width; ++lane) {
-        pack.points.push_back(pack.points.back());
-        ++pack.points.back()[axes.last()].offset;
-    }
+    widen(pack, axes.last(), width);
     if (axes.rows == 1) {
         packs.push_back(std::move(pack));
         return;
@@ -62,6 +59,13 @@ std::string position(const Function& function, const Coordinate& coordinate) {
         return coordinate.base;
     }
     return fill("($0 + $1)", coordinate.base, function.index(coordinate.offset));
+}
+
+void widen(Pack& pack, std::uint32_t axis, int64_t width) {
+    for (int64_t lane = 1; lane < width; ++lane) {
+        pack.points.push_back(pack.points.back());
+        ++pack.points.back()[axis].offset;
+    }
 }
 
 std::vector<Pack> take_packs(Function& function, Axes axes, const Share& share,

@@ -28,6 +28,9 @@ struct Pack {
     std::string live;   // False where the pack is past the end, and stands in for no point.
 };
 
+// Gives a pack of one point the next ones along `axis`, to make `width` of them.
+void widen(Pack& pack, std::uint32_t axis, int64_t width);
+
 // How the threads of a block share out the points of some axes, in packs.
 struct Share {
     int64_t threads = 1;

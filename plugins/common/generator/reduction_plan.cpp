@@ -16,17 +16,7 @@ enum class Layout {
     all_pairs  // There are none: each grid point meets the same inner operands.
 };
 
-// A thread takes all of a last grid axis as short as x, y, z, whose points share most of their
-// work.
-int64_t whole_width(const gantry_kernel& kernel) {
-    if (kernel.grid_rank == 0) {
-        return 1;
-    }
-    const gantry_number& extent = kernel.extents[kernel.grid_rank - 1];
-    return is_fixed(extent) && extent.value.i <= 4 ? extent.value.i : 1;
-}
-
-// Such an axis counts as one point here.
+// A last grid axis that a thread takes whole counts as one point here.
 struct Problem {
     const gantry_kernel& kernel;
     const Target& target;
