@@ -19,7 +19,7 @@ class Error(ctypes.Structure):
 class Host:
     def __init__(self, executable: Path) -> None:
         """Loads the library that was built or installed with `executable`."""
-        self.library = ctypes.CDLL(executable.resolve().parent.parent / "lib/libgantry.so")
+        self.library = ctypes.CDLL(str(executable.resolve().parents[1] / "lib/libgantry.so"))
         self.context = ctypes.c_void_p()
         self.call("open", None, ctypes.byref(self.context))
 

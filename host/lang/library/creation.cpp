@@ -147,7 +147,7 @@ Value eye(const Call& call) {
     const std::int64_t rows = call.integer("N");
     const std::int64_t columns = call.integer("M", rows);
     element_count({rows, columns});
-    const Term diagonal = iota(rows).with_axis(1) + call.integer("k") == iota(columns);
+    const Term diagonal = iota(columns) - iota(rows).with_axis(1) == call.integer("k");
     return Array(diagonal).converted(call.dtype().value_or(DType::float64));
 }
 

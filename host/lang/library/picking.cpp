@@ -6,6 +6,7 @@
 #include "graph/build.hpp"
 #include "lang/library/indexing.hpp"
 #include "lang/library/library.hpp"
+#include "lang/library/term.hpp"
 #include "lang/values/session.hpp"
 
 namespace gantry::lang::library {
@@ -87,25 +88,45 @@ public:
         if (count <= 1 || selection_.is_one_mask()) {
             return nullptr;
         }
-        const DType type = count <= INT32_MAX ? DType::int32 : DType::int64;
         const NodePtr keys = graph::reshape(keys_, {count});
-        const NodePtr order = graph::cast(graph::index(count), type);
+        const NodePtr order = pick_numbers();
         NodePtr winners;
         if (count <= key_count_ / count) {
             const NodePtr same = apply(GANTRY_OP_EQUAL, graph::reshape(keys, {count, 1}), keys);
             winners = graph::reduce(
                 GANTRY_COMBINE_MAX,
-                apply(GANTRY_OP_SELECT, same, order, graph::integer_constant(type, 0)), 2);
+                apply(GANTRY_OP_SELECT, same, order, graph::integer_constant(order->type, 0)), 2);
         } else {
-            winners = graph::gather(graph::scatter(graph::integer_constant(type, 0, {key_count_}),
-                                                   keys, order, GANTRY_COMBINE_MAX),
-                                    keys);
+            winners = graph::gather(last_pick_of_each_key(), keys);
         }
         const NodePtr is_last = apply(GANTRY_OP_EQUAL, graph::reshape(winners, {count}), order);
         return spread(graph::reshape(is_last, keys_->shape));
     }
 
+    // Whether one index array makes so many picks that visiting each of its axis's positions pays.
+    [[nodiscard]] bool is_dense() const {
+        constexpr std::int64_t fewest_picks = 1024;
+        const Picker& picker = selection_.pickers.front();
+        return selection_.pickers.size() == 1 && !picker.is_mask() &&
+               picker.axis == selection_.picked_axis &&
+               keys_->size >= std::max(key_count_ / 2, fewest_picks);
+    }
+
+    // -1 for a key that is not picked.
+    [[nodiscard]] NodePtr last_pick_of_each_key() const {
+        const NodePtr order = pick_numbers();
+        return graph::scatter(graph::integer_constant(order->type, -1, {key_count_}),
+                              graph::reshape(keys_, order->shape), order, GANTRY_COMBINE_MAX);
+    }
+
+    [[nodiscard]] std::int64_t pick_count() const { return keys_->size; }
+
 private:
+    [[nodiscard]] NodePtr pick_numbers() const {
+        return graph::cast(graph::index(keys_->size),
+                           keys_->size <= INT32_MAX ? DType::int32 : DType::int64);
+    }
+
     void add(const Picker& picker) {
         const graph::Layout& layout = selection_.view.layout();
         const std::int64_t extent =
@@ -156,6 +177,24 @@ void write_parts(const Array& target, const Array& values, const Shape& shape, c
     if (target.imaginary_storage()) {
         write(*target.imaginary_storage(), fit_to(converted.read_imaginary(), shape));
     }
+}
+
+// Each element fetches the last value that is meant for it. That takes two passes in random order,
+// where finding the last picks and then storing them takes three.
+void assign_densely(const Selection& selection, const Places& places, const Array& values) {
+    const Array& target = selection.view;
+    const int axis = selection.picked_axis;
+    Shape by_pick = target.shape();
+    by_pick[axis] = places.pick_count();
+    Shape line(target.rank() - axis, 1);
+    line[0] = target.shape()[axis];
+    const Term winners = places.last_pick_of_each_key();
+    const Parts fetched = Parts::of(values.converted(target.dtype())).map([&](const Term& part) {
+        return Term(fit_to(part, places.shape()))
+            .reshape(by_pick)
+            .take(axis, where(winners < 0, 0, winners).cast(DType::int64));
+    });
+    assign_where(target, (winners >= 0).reshape(line), fetched.array());
 }
 
 NodePtr checked_on_the_host(const graph::Node& positions, std::int64_t extent) {
@@ -218,6 +257,10 @@ void scatter(const Selection& selection, const Array& values) {
         return;
     }
     const Places places(selection);
+    if (places.is_dense() && values.size() == element_count(places.shape()) && values.size() > 0) {
+        assign_densely(selection, places, values);
+        return;
+    }
     const NodePtr mask = values.size() > 1 ? places.last_picks() : nullptr;
     write_parts(selection.view, values, places.shape(), [&](Storage& storage, NodePtr part) {
         storage.write(graph::scatter(storage.read(), places.positions(), std::move(part),

@@ -23,8 +23,9 @@ Term joined_words(const Term& high, const Term& low) {
 
 // Philox4x32-10, from Salmon and others, "Parallel random numbers: as easy as 1, 2, 3".
 Words philox(Words counter, const Term& key) {
-    constexpr double multipliers[] = {0xD2511F53, 0xCD9E8D57};
-    constexpr double key_steps[] = {0x9E3779B9, 0xBB67AE85};
+    const auto word = [](double value) { return constant(DType::uint32, value); };
+    const Term multipliers[] = {word(0xD2511F53), word(0xCD9E8D57)};
+    const Term key_steps[] = {word(0x9E3779B9), word(0xBB67AE85)};
     Term keys[] = {low_word(key), high_word(key)};
     for (int round = 0; round < 10; ++round) {
         const auto high_product = binary_op<GANTRY_OP_MULTIPLY_HIGH>;
@@ -73,7 +74,11 @@ Term up_to(const Words& words, const Term& greatest) {
 class Generator : public Object, public std::enable_shared_from_this<Generator> {
 public:
     // A loop that is being traced would not carry these counters.
-    Generator() { session().abandon_traces(); }
+    Generator() {
+        if (!session().traces().empty()) {
+            session().abandon_traces();
+        }
+    }
 
     [[nodiscard]] std::string description() const override { return "a random generator"; }
     Value attribute(const std::string& name) override {
@@ -83,7 +88,8 @@ public:
     void seed(const Value& seed) {
         if (seed.is<None>()) {
             session().abandon_traces();
-            std::random_device entropy;
+            // Opening one can take longer than a million draws.
+            thread_local std::random_device entropy;
             *seed_ = Scalar(std::uniform_int_distribution<std::int64_t>()(entropy));
         } else if (seed.is<Scalar>() && seed.as<Scalar>()->exceeds_int64()) {
             *seed_ = *seed.as<Scalar>();
@@ -94,9 +100,13 @@ public:
             refuse("a seed cannot be negative");
         }
         *calls_ = Scalar(std::int64_t{0});
+        is_seeded_ = true;
     }
 
     Words draw(const Shape& shape) {
+        if (!is_seeded_) {
+            seed(None{});
+        }
         const std::int64_t count = element_count(shape);
         const Term position = iota(count).reshape(shape);
         const Term call = calls_->node(DType::int64);
@@ -123,10 +133,10 @@ public:
 private:
     Counter seed_ = session().make_counter();
     Counter calls_ = session().make_counter();
+    bool is_seeded_ = false;
 };
 
 struct GlobalGenerator {
-    GlobalGenerator() { generator->seed(None{}); }
     std::shared_ptr<Generator> generator = std::make_shared<Generator>();
 };
 

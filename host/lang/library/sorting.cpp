@@ -53,6 +53,24 @@ Term count_leading(std::int64_t longest, const Term& available, const Predicate&
     return count;
 }
 
+// The same for a known length. The first question leaves a power of two less one, so that no later
+// one can be out of range.
+template <typename Predicate>
+Term count_leading(std::int64_t length, DType type, const Predicate& holds) {
+    const auto number = [&](std::int64_t value) { return graph::integer_constant(type, value); };
+    if (length == 0) {
+        return number(0);
+    }
+    const auto power =
+        static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(length)));
+    Term last = where(holds(number(power - 1)), number(length - power), number(-1));
+    for (std::int64_t step = power / 2; step > 0; step /= 2) {
+        const Term further = last + step;
+        last = where(holds(further), further, last);
+    }
+    return last + 1;
+}
+
 // Rows of keys in sorted runs, with the places that they came from.
 struct Runs {
     Term keys, origins;
@@ -205,12 +223,10 @@ Term insertion_points(const Parts& sorted, const Parts& values, bool after_equal
     const std::int64_t length = sorted.re.size();
     const DType index_type = length < INT32_MAX / 2 ? DType::int32 : DType::int64;
     const Keys wanted = keys_of(values);
-    const Term count =
-        count_leading(length, graph::integer_constant(index_type, length), [&](const Term& at) {
-            const Keys found =
-                keys_of(sorted.map([&](const Term& part) { return part.gather(at); }));
-            return after_equals ? ~precedes(wanted, found) : precedes(found, wanted);
-        });
+    const Term count = count_leading(length, index_type, [&](const Term& at) {
+        const Keys found = keys_of(sorted.map([&](const Term& part) { return part.gather(at); }));
+        return after_equals ? ~precedes(wanted, found) : precedes(found, wanted);
+    });
     return count.cast(DType::int64).broadcast(values.shape());
 }
 
