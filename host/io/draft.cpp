@@ -97,7 +97,25 @@ Draft::~Draft() {
 }
 
 void Draft::write_at(std::int64_t offset, std::span<const std::byte> bytes) {
+    constexpr std::int64_t most_held = 32 << 10;
+    const std::int64_t start = offset - (size_ - std::ssize(tail_));
+    const std::int64_t end = start + std::ssize(bytes);
+    if (start >= 0 && end <= most_held) {
+        tail_.resize(std::max(std::ssize(tail_), end));
+        std::ranges::copy(bytes, tail_.begin() + start);
+    } else {
+        flush();
+        write_through(offset, bytes);
+    }
     size_ = std::max(size_, offset + std::ssize(bytes));
+}
+
+void Draft::flush() {
+    write_through(size_ - std::ssize(tail_), tail_);
+    tail_ = std::vector<std::byte>();
+}
+
+void Draft::write_through(std::int64_t offset, std::span<const std::byte> bytes) {
     while (!bytes.empty()) {
         const std::size_t done = writing(path_, [&] { return file_.write_some(offset, bytes); });
         offset += done;
@@ -107,9 +125,7 @@ void Draft::write_at(std::int64_t offset, std::span<const std::byte> bytes) {
 
 void Draft::reserve(std::int64_t bytes) {
     constexpr std::int64_t worth_reserving = 1 << 20;
-    // ext4 puts a file's data on disk before it replaces another, but not if its room was reserved.
-    std::error_code ignored;
-    if (bytes >= worth_reserving && !exists(path_, ignored)) {
+    if (bytes >= worth_reserving) {
         file_.reserve(size_ + bytes);
     }
 }
@@ -118,6 +134,7 @@ void Draft::close() {
     if (!file_.is_open()) {
         return;
     }
+    flush();
     const std::scoped_lock lock(hidden_files().mutex);
     writing(path_, [&] {
         file_.keep(hidden_path_);

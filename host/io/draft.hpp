@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "base/error.hpp"
 #include "io/system.hpp"
@@ -39,11 +40,14 @@ public:
 
 private:
     SystemFile create();
+    void flush();
+    void write_through(std::int64_t offset, std::span<const std::byte> bytes);
 
     std::filesystem::path path_;
     std::filesystem::path hidden_path_;
     SystemFile file_;
     std::int64_t size_ = 0;
+    std::vector<std::byte> tail_;  // The end of the file, held back to gather small writes.
 };
 
 void write_whole_file(const std::filesystem::path& path, std::string_view contents);

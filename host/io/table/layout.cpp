@@ -63,9 +63,13 @@ char find_delimiter(std::string_view text, std::int64_t first_line) {
     char best = no_delimiter;
     // Lines that are one number each, whichever delimiter is meant.
     std::int64_t best_count = std::ranges::count_if(lines, [](const Row& line) {
-        return has_number(line) && line.cells[0].find_first_of(", ") == std::string_view::npos;
+        return line.cells[0].find_first_of(", ") == std::string_view::npos && has_number(line);
     });
+    const auto occurs = [&](char letter) { return text.find(letter) != std::string_view::npos; };
     for (const auto& [delimiter, allows_text] : candidates) {
+        if (!occurs(delimiter) && (delimiter != ' ' || !occurs('\t'))) {
+            continue;
+        }
         std::int64_t count = 0;
         bool only_numbers = false;
         for (const Row& row : sample_rows(text, delimiter, first_line)) {
