@@ -1,3 +1,4 @@
+// One GPU, opened.
 #pragma once
 
 #include "backend/device.hpp"

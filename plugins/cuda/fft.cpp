@@ -22,8 +22,8 @@ struct Cufft {
 // of the nearest one: in the planes of frequency 0 and length / 2, each element is averaged with
 // the conjugate of its mirror image.
 constexpr std::string_view symmetry_source = R"(
-KERNEL void make_symmetric(T* spectrum, i64 batch, i64 height, i64 width, i64 length) {
-    const i64 id = BLOCK * THREADS + THREAD, line = id / 2, plane = height * width;
+KERNEL make_symmetric(T* spectrum, i64 batch, i64 height, i64 width, i64 length) {
+    const i64 id = BLOCK_ID * THREADS + THREAD_ID, line = id / 2, plane = height * width;
     if (line >= batch * plane || (id % 2 == 1 && length % 2 == 1)) return;
     const i64 y = line / width % height, x = line % width;
     const i64 mirror = line - line % plane + (height - y) % height * width + (width - x) % width;

@@ -43,4 +43,9 @@ std::string text_info(Query query, Subject... subject) {
     return text.erase(0, text.find_first_not_of(' '));
 }
 
+// Whether a list of extensions has that one.
+inline bool lists(const std::string& extensions, const std::string& name) {
+    return (' ' + extensions + ' ').find(' ' + name + ' ') != std::string::npos;
+}
+
 }  // namespace gantry::opencl

@@ -25,8 +25,7 @@ std::string text(cl_device_id device, cl_device_info question) {
 }
 
 bool has_extension(cl_device_id device, const std::string& name) {
-    return (' ' + text(device, CL_DEVICE_EXTENSIONS) + ' ').find(' ' + name + ' ') !=
-           std::string::npos;
+    return lists(text(device, CL_DEVICE_EXTENSIONS), name);
 }
 
 bool has_float64(cl_device_id device) { return has_extension(device, "cl_khr_fp64"); }

@@ -1,3 +1,4 @@
+// One OpenCL device, opened.
 #pragma once
 
 #include <span>

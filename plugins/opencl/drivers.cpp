@@ -84,8 +84,8 @@ void describe_platform(const Platform& platform, std::size_t device_count,
         tell(name, text_info(clGetPlatformInfo, platform.id, question));
     }
     const std::string extensions =
-        ' ' + text_info(clGetPlatformInfo, platform.id, CL_PLATFORM_EXTENSIONS) + ' ';
-    tell("ICD support", extensions.find(" cl_khr_icd ") == std::string::npos ? "no" : "yes");
+        text_info(clGetPlatformInfo, platform.id, CL_PLATFORM_EXTENSIONS);
+    tell("ICD support", lists(extensions, "cl_khr_icd") ? "yes" : "no");
     tell("driver", platform.driver);
     tell("devices", std::to_string(device_count));
 }

@@ -13,6 +13,7 @@
 #include "gantry/ext/source.h"
 #include "gantry/plugin.hpp"
 #include "generator/generate.hpp"
+#include "generator/integers.hpp"
 
 struct gantry_buffer {
     gantry_buffer() = default;
@@ -37,6 +38,7 @@ struct gantry_program {
 
 namespace gantry::backend {
 
+using generator::divide_up;
 using plugin::Failure;
 using BufferPtr = std::unique_ptr<gantry_buffer>;
 using ProgramPtr = std::unique_ptr<gantry_program>;
@@ -67,10 +69,6 @@ public:
 };
 
 using FunctionPtr = std::unique_ptr<Function>;
-
-inline std::int64_t divide_up(std::int64_t count, std::int64_t step) {
-    return (count + step - 1) / step;
-}
 
 }  // namespace gantry::backend
 

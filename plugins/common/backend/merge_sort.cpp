@@ -18,15 +18,15 @@ FUNCTION bool precedes(T a, T b) { return a < b || (b != b && a == a); }
 
 // A bitonic network over each run of the tile. Every comparison is ascending, so the slots past
 // the end of a row can simply be left out. Ties go by old place.
-KERNEL void sort_runs(GLOBAL const T* in, GLOBAL T* keys, i64 keys_offset, GLOBAL i64* places,
+KERNEL sort_runs(GLOBAL const T* in, GLOBAL T* keys, i64 keys_offset, GLOBAL i64* places,
                       i64 rows, i64 length) {
     SHARED T tile[TILE];
     SHARED unsigned short slots[TILE];
     SHARED unsigned short counts[TILE / RUN];
     const i64 runs = (length + RUN - 1) / RUN;
 #define FOR_EACH_SLOT \
-    for (int slot = THREAD; slot < TILE; slot += THREADS) { \
-        const i64 run = BLOCK * (TILE / RUN) + slot / RUN; \
+    for (int slot = THREAD_ID; slot < TILE; slot += THREADS) { \
+        const i64 run = BLOCK_ID * (TILE / RUN) + slot / RUN; \
         const i64 row = RUN < TILE ? run : run / runs, first = (run - row * runs) * RUN; \
         const int count = row < rows ? (int)min((i64)RUN, length - first) : 0; \
         const i64 at = row * length + first + slot % RUN;
@@ -39,7 +39,7 @@ KERNEL void sort_runs(GLOBAL const T* in, GLOBAL T* keys, i64 keys_offset, GLOBA
     BARRIER;
     for (int size = 2; size <= RUN; size *= 2) {
         for (int step = size / 2; step > 0; step /= 2) {
-            for (int pair = THREAD; pair < TILE / 2; pair += THREADS) {
+            for (int pair = THREAD_ID; pair < TILE / 2; pair += THREADS) {
                 const int low = 2 * pair - (pair & (step - 1));
                 const int high = low ^ (2 * step == size ? size - 1 : step);
                 if (high % RUN < counts[high / RUN]) {
@@ -61,10 +61,10 @@ KERNEL void sort_runs(GLOBAL const T* in, GLOBAL T* keys, i64 keys_offset, GLOBA
 }
 
 // Each thread finds by bisection where its few results start in the two runs.
-KERNEL void merge_runs(GLOBAL const T* in, i64 in_offset, GLOBAL const i64* in_places,
+KERNEL merge_runs(GLOBAL const T* in, i64 in_offset, GLOBAL const i64* in_places,
                        GLOBAL T* out, i64 out_offset, GLOBAL i64* out_places,
                        i64 rows, i64 length, i64 run) {
-    const i64 shares = (length + ITEMS - 1) / ITEMS, id = BLOCK * THREADS + THREAD;
+    const i64 shares = (length + ITEMS - 1) / ITEMS, id = BLOCK_ID * THREADS + THREAD_ID;
     if (id >= rows * shares) return;
     const i64 first = id % shares * ITEMS, start = first & -(2 * run);
     const i64 base = id / shares * length + start, rank = first - start;
@@ -80,7 +80,8 @@ KERNEL void merge_runs(GLOBAL const T* in, i64 in_offset, GLOBAL const i64* in_p
     i64 right = middle + rank - left;
     i64 from[ITEMS];
     for (int k = 0; k < ITEMS; ++k) {
-        const bool take_right = left == middle || (right < end && precedes(keys[right], keys[left]));
+        const bool take_right =
+            left == middle || (right < end && precedes(keys[right], keys[left]));
         from[k] = take_right ? right++ : left++;
     }
     for (int k = 0; k < ITEMS; ++k) {
@@ -98,7 +99,7 @@ class MergeSort final : public gantry_program {
 public:
     MergeSort(gantry_device& device, const gantry_sort& sort, std::int64_t threads)
         : sort_(sort),
-          run_(std::min<std::int64_t>(threads * items, std::bit_ceil<std::uint64_t>(sort.length))),
+          run_(std::min(threads * items, generator::power_of_two_up(sort.length))),
           kernels_(device, sort.type,
                    {{"ITEMS", std::to_string(items)},
                     {"RUN", std::to_string(run_)},

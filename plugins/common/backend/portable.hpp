@@ -1,6 +1,5 @@
-// Kernels written once for CUDA and OpenCL. They may use KERNEL, FUNCTION, GLOBAL, SHARED,
-// BARRIER, THREAD, THREADS, BLOCK and FLOAT_INFINITY, the integers `i64`, `u32` and `u64`, and the
-// element type T.
+// Kernels written once for CUDA and OpenCL. They may use the spellings of generator/dialect.cpp,
+// and KERNEL, THREADS, THREAD_ID, BLOCK_ID and the element type T.
 #pragma once
 
 #include <initializer_list>

@@ -4,10 +4,10 @@
 // Each line is cut into chunks. The chunks' totals form a shorter scan, which is done the same way
 // in the workspace, and each chunk is then scanned from the total of those before it.
 #include <algorithm>
-#include <bit>
 
 #include "backend/portable.hpp"
 #include "backend/programs.hpp"
+#include "generator/operations.hpp"
 
 namespace gantry::backend {
 namespace {
@@ -21,16 +21,18 @@ constexpr std::string_view parameters =
 // A thread for each chunk. Neighbours along the inner axis read neighbouring elements.
 constexpr std::string_view thread_source = R"(
 #define FIND_CHUNK \
-    const i64 id = BLOCK * THREADS + THREAD; \
+    const i64 id = BLOCK_ID * THREADS + THREAD_ID; \
     if (id >= outer * chunks * inner) return; \
     const i64 chunk = id / inner % chunks, first = chunk * chunk_length; \
     const i64 count = min(chunk_length, length - first); \
     const i64 base = offset + (id / inner / chunks * length + first) * inner + id % inner;
 #define LOAD_ITEMS \
     T values[ITEMS]; \
-    for (int k = 0; k < ITEMS; ++k) values[k] = i + k < count ? in[base + (i + k) * inner] : NEUTRAL;
+    for (int k = 0; k < ITEMS; ++k) { \
+        values[k] = i + k < count ? in[base + (i + k) * inner] : NEUTRAL; \
+    }
 
-KERNEL void total_chunks(PARAMETERS) {
+KERNEL total_chunks(PARAMETERS) {
     FIND_CHUNK
     T total = NEUTRAL;
     for (i64 i = 0; i < count; i += ITEMS) {
@@ -40,7 +42,7 @@ KERNEL void total_chunks(PARAMETERS) {
     totals[totals_offset + id] = total;
 }
 
-KERNEL void scan_chunks(PARAMETERS) {
+KERNEL scan_chunks(PARAMETERS) {
     FIND_CHUNK
     T total = chunk > 0 ? totals[totals_offset + id - inner] : NEUTRAL;
     for (i64 i = 0; i < count; i += ITEMS) {
@@ -56,23 +58,23 @@ KERNEL void scan_chunks(PARAMETERS) {
 // A block for each chunk of a contiguous line.
 constexpr std::string_view block_source = R"(
 #define FIND_CHUNK \
-    const i64 chunk = BLOCK % chunks, first = chunk * chunk_length; \
+    const i64 chunk = BLOCK_ID % chunks, first = chunk * chunk_length; \
     const i64 count = min(chunk_length, length - first); \
-    const i64 base = offset + BLOCK / chunks * length + first; \
+    const i64 base = offset + BLOCK_ID / chunks * length + first; \
     SHARED T sums[THREADS];
 #define SCAN_THREADS(sum) \
-    sums[THREAD] = sum; \
+    sums[THREAD_ID] = sum; \
     BARRIER; \
     for (int step = 1; step < THREADS; step *= 2) { \
-        if (THREAD >= step) sum = combine(sums[THREAD - step], sum); \
+        if (THREAD_ID >= step) sum = combine(sums[THREAD_ID - step], sum); \
         BARRIER; \
-        sums[THREAD] = sum; \
+        sums[THREAD_ID] = sum; \
         BARRIER; \
     }
-#define STRIPED (k * THREADS + THREAD)
+#define STRIPED (k * THREADS + THREAD_ID)
 #define PADDED(at) ((at) + (at) / ITEMS)
 
-KERNEL void total_chunks(PARAMETERS) {
+KERNEL total_chunks(PARAMETERS) {
     FIND_CHUNK
     T total = NEUTRAL;
     for (i64 i = 0; i < count; i += THREADS * ITEMS) {
@@ -83,13 +85,13 @@ KERNEL void total_chunks(PARAMETERS) {
         total = combine(total, part);
     }
     SCAN_THREADS(total)
-    if (THREAD == THREADS - 1) totals[totals_offset + BLOCK] = total;
+    if (THREAD_ID == THREADS - 1) totals[totals_offset + BLOCK_ID] = total;
 }
 
-KERNEL void scan_chunks(PARAMETERS) {
+KERNEL scan_chunks(PARAMETERS) {
     FIND_CHUNK
     SHARED T tile[PADDED(THREADS * ITEMS)];
-    T carry = chunk > 0 ? totals[totals_offset + BLOCK - 1] : NEUTRAL;
+    T carry = chunk > 0 ? totals[totals_offset + BLOCK_ID - 1] : NEUTRAL;
     for (i64 i = 0; i < count; i += THREADS * ITEMS) {
         for (int k = 0; k < ITEMS; ++k) {
             tile[PADDED(STRIPED)] = i + STRIPED < count ? in[base + i + STRIPED] : NEUTRAL;
@@ -98,13 +100,13 @@ KERNEL void scan_chunks(PARAMETERS) {
         T values[ITEMS];
         T total = NEUTRAL;
         for (int k = 0; k < ITEMS; ++k) {
-            values[k] = total = combine(total, tile[PADDED(THREAD * ITEMS) + k]);
+            values[k] = total = combine(total, tile[PADDED(THREAD_ID * ITEMS) + k]);
         }
         SCAN_THREADS(total)
-        const T before = THREAD > 0 ? combine(carry, sums[THREAD - 1]) : carry;
+        const T before = THREAD_ID > 0 ? combine(carry, sums[THREAD_ID - 1]) : carry;
         carry = combine(carry, sums[THREADS - 1]);
         for (int k = 0; k < ITEMS; ++k) {
-            tile[PADDED(THREAD * ITEMS) + k] = combine(before, values[k]);
+            tile[PADDED(THREAD_ID * ITEMS) + k] = combine(before, values[k]);
         }
         BARRIER;
         for (int k = 0; k < ITEMS; ++k) {
@@ -116,34 +118,17 @@ KERNEL void scan_chunks(PARAMETERS) {
 
 enum Entry : std::uint8_t { total_chunks, scan_chunks };
 
-// Signed integers are added and multiplied as unsigned ones, which wrap.
-gantry_type scanned_type(const gantry_scan& scan) {
-    const bool wraps =
-        scan.combine <= GANTRY_COMBINE_PRODUCT && gantry_type_is_signed(scan.type) != 0;
-    return wraps ? scan.type - GANTRY_INT8 + GANTRY_UINT8 : scan.type;
-}
-
 std::string neutral_element(const gantry_scan& scan) {
-    const bool is_float = gantry_type_is_float(scan.type) != 0;
-    if (scan.combine <= GANTRY_COMBINE_PRODUCT) {
-        return scan.combine == GANTRY_COMBINE_PRODUCT ? "((T)1)"
-               : is_float                             ? "((T)-0.0f)"
-                                                      : "((T)0)";
-    }
-    const std::string sign = "((u64)1 << (8 * sizeof(T) - 1))";
-    const std::string least = gantry_type_is_signed(scan.type) != 0 ? sign : "(u64)0";
-    if (scan.combine == GANTRY_COMBINE_MIN) {
-        return is_float ? "((T)FLOAT_INFINITY)" : "((T)~" + least + ")";
-    }
-    return is_float ? "((T)-FLOAT_INFINITY)" : "((T)" + least + ")";
+    // The first result is the first element, even if that is -0.
+    const bool sums_floats =
+        scan.combine == GANTRY_COMBINE_SUM && gantry_type_is_float(scan.type) != 0;
+    return sums_floats ? "((T)-0.0f)" : generator::identity(scan.combine, scan.type);
 }
 
 std::string source_of(const gantry_scan& scan, bool by_blocks) {
-    // By gantry_combine, from SUM on.
-    constexpr const char* combinations[] = {"a + b", "a * b", "a < b || a != a ? a : b",
-                                            "a > b || a != a ? a : b"};
-    return std::string("FUNCTION T combine(T a, T b) { return ") +
-           combinations[scan.combine - GANTRY_COMBINE_SUM] + "; }" +
+    const std::string combined =
+        generator::operation(generator::op_of(scan.combine), scan.type, scan.type, {"a", "b"});
+    return generator::fill("FUNCTION T combine(T a, T b) { return $0; }", combined) +
            std::string(by_blocks ? block_source : thread_source);
 }
 
@@ -153,7 +138,7 @@ public:
         : outer_(scan.outer),
           inner_(scan.inner),
           by_blocks_(!device.target.cpu && scan.inner == 1 && scan.length >= 64),
-          kernels_(device, scanned_type(scan),
+          kernels_(device, scan.type,
                    {{"NEUTRAL", neutral_element(scan)},
                     {"ITEMS", std::to_string(items)},
                     {"PARAMETERS", std::string(parameters)}},
@@ -194,7 +179,7 @@ private:
     [[nodiscard]] std::int64_t wanted_threads(const generator::Target& target,
                                               std::int64_t length) const {
         if (by_blocks_) {
-            return std::clamp<std::int64_t>(std::bit_ceil<std::uint64_t>(length / items), 32, 256);
+            return std::clamp<std::int64_t>(generator::power_of_two_up(length / items), 32, 256);
         }
         return target.cpu ? 16 : 128;
     }

@@ -19,20 +19,20 @@ constexpr std::string_view source = R"(
 #define LOADS (SIDE * SLAB / THREADS)
 #define UNROLLED _Pragma("unroll") for
 // Neighbouring threads load neighbouring elements, whichever way the operand lies.
-#define LINE(DEEP) (DEEP ? (j * THREADS + THREAD) / SLAB : THREAD % SIDE)
-#define DEPTH(DEEP) (DEEP ? THREAD % SLAB : (j * THREADS + THREAD) / SIDE)
+#define LINE(DEEP) (DEEP ? (j * THREADS + THREAD_ID) / SLAB : THREAD_ID % SIDE)
+#define DEPTH(DEEP) (DEEP ? THREAD_ID % SLAB : (j * THREADS + THREAD_ID) / SIDE)
 // A thread's lines come in fours, which it reads as one vector.
 #define OWN(i, position) ((i) / 4 * 64 + (position) * 4 + (i) % 4)
 
-KERNEL void multiply(GLOBAL const T* left, GLOBAL const T* right, GLOBAL T* product,
+KERNEL multiply(GLOBAL const T* left, GLOBAL const T* right, GLOBAL T* product,
                      i64 rows, i64 depth, i64 columns,
                      i64 left_offset, i64 left_batch, i64 left_line, i64 left_step,
                      i64 right_offset, i64 right_batch, i64 right_line, i64 right_step) {
     SHARED T a[2][SLAB][SIDE + 4] __attribute__((aligned(16)));
     SHARED T b[2][SLAB][SIDE + 4] __attribute__((aligned(16)));
     const i64 across = (columns + SIDE - 1) / SIDE, down = (rows + SIDE - 1) / SIDE;
-    const i64 item = BLOCK / across / down;
-    const i64 top = BLOCK / across % down * SIDE, first = BLOCK % across * SIDE;
+    const i64 item = BLOCK_ID / across / down;
+    const i64 top = BLOCK_ID / across % down * SIDE, first = BLOCK_ID % across * SIDE;
 
     // Lines past the edge repeat the last one; their results are not stored.
     GLOBAL const T *from_a[LOADS], *from_b[LOADS];
@@ -63,14 +63,15 @@ KERNEL void multiply(GLOBAL const T* left, GLOBAL const T* right, GLOBAL T* prod
         UNROLLED (int k = 0; k < SLAB; ++k) {
             UNROLLED (int y = 0; y < EACH; ++y) {
                 UNROLLED (int x = 0; x < EACH; ++x) {
-                    sums[y][x] += a[side][k][OWN(y, THREAD / 16)] * b[side][k][OWN(x, THREAD % 16)];
+                    sums[y][x] +=
+                        a[side][k][OWN(y, THREAD_ID / 16)] * b[side][k][OWN(x, THREAD_ID % 16)];
                 }
             }
         }
     }
     UNROLLED (int y = 0; y < EACH; ++y) {
         UNROLLED (int x = 0; x < EACH; ++x) {
-            const i64 row = top + OWN(y, THREAD / 16), column = first + OWN(x, THREAD % 16);
+            const i64 row = top + OWN(y, THREAD_ID / 16), column = first + OWN(x, THREAD_ID % 16);
             if (row < rows && column < columns) {
                 product[(item * rows + row) * columns + column] = sums[y][x];
             }

@@ -1,27 +1,11 @@
 #include "generator/accumulator.hpp"
 
 #include <algorithm>
-#include <limits>
 
-#include "gantry/evaluate.h"
 #include "generator/operations.hpp"
 
 namespace gantry::generator {
 namespace {
-
-bool seeks_least(gantry_combine combine) {
-    return combine == GANTRY_COMBINE_MIN || combine == GANTRY_COMBINE_ARGMIN;
-}
-
-gantry_scalar extreme(gantry_type type, bool greatest) {
-    if (gantry_type_is_float(type) != 0) {
-        const double infinity = std::numeric_limits<double>::infinity();
-        return gantry_from_double(type, greatest ? infinity : -infinity);
-    }
-    const std::uint64_t sign = std::uint64_t{1} << ((8 * gantry_type_bytes(type)) - 1);
-    const std::uint64_t least = gantry_type_is_signed(type) != 0 ? sign : 0;
-    return gantry_from_bits(type, greatest ? ~least : least);
-}
 
 // Where the parts of some accumulators lie in shared memory, `slots` of each.
 class Board {
@@ -116,28 +100,19 @@ Accumulator::Accumulator(Function& function, Id reduce)
     : function_(&function),
       combine_(function.kernel.instructions[reduce].combine),
       type_(function.kernel.instructions[function.kernel.instructions[reduce].a].type) {
-    parts_.push_back({type_, function.variable(type_, identity())});
+    parts_.push_back({type_, function.variable(type_, identity(combine_, type_))});
     // If nothing beats the identity, every value equals it and the first one wins.
     if (combine_ == GANTRY_COMBINE_ARGMIN || combine_ == GANTRY_COMBINE_ARGMAX) {
         parts_.push_back({function.index_type(), function.variable(function.index_type(), "0")});
     }
 }
 
-std::string Accumulator::identity() const {
-    if (combine_ == GANTRY_COMBINE_SUM || combine_ == GANTRY_COMBINE_PRODUCT) {
-        return fill("(($0)$1)", type_name(type_), combine_ == GANTRY_COMBINE_SUM ? 0 : 1);
-    }
-    return literal(type_, extreme(type_, seeks_least(combine_)));
-}
-
 std::string Accumulator::combined(const std::string& a, const std::string& b) const {
-    gantry_op op = seeks_least(combine_) ? GANTRY_OP_MINIMUM : GANTRY_OP_MAXIMUM;
-    if (combine_ == GANTRY_COMBINE_SUM || combine_ == GANTRY_COMBINE_PRODUCT) {
-        op = combine_ == GANTRY_COMBINE_SUM ? GANTRY_OP_ADD : GANTRY_OP_MULTIPLY;
-    } else if (type_ == GANTRY_FLOAT32 && function_->target.compute_capability >= 80) {
+    const bool is_extreme = combine_ >= GANTRY_COMBINE_MIN;
+    if (is_extreme && type_ == GANTRY_FLOAT32 && function_->target.compute_capability >= 80) {
         return fill("$0_f32($1, $2)", seeks_least(combine_) ? "least" : "greatest", a, b);
     }
-    return operation(*function_, op, type_, type_, {a, b});
+    return operation(*function_, op_of(combine_), type_, type_, {a, b});
 }
 
 // A NaN beats any number, and nothing beats a NaN.
@@ -161,7 +136,7 @@ void Accumulator::add(const std::vector<Sample>& samples) {
         values.push_back(sample.live.empty()
                              ? sample.value
                              : function_->let(type_, fill("$0 ? $1 : $2", sample.live, sample.value,
-                                                          identity())));
+                                                          identity(combine_, type_))));
     }
     for (size_t next = 0; next + 1 < values.size(); next += 2) {
         values.push_back(function_->let(type_, combined(values[next], values[next + 1])));
@@ -182,7 +157,7 @@ void Accumulator::merge(const std::vector<std::string>& others) {
 }
 
 void Accumulator::reset() {
-    function_->line("$0 = $1;", parts_[0].name, identity());
+    function_->line("$0 = $1;", parts_[0].name, identity(combine_, type_));
     if (finds_position()) {
         function_->line("$0 = 0;", parts_[1].name);
     }

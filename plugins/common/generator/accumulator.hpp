@@ -40,7 +40,6 @@ public:
 
 private:
     [[nodiscard]] bool finds_position() const { return parts_.size() == 2; }
-    [[nodiscard]] std::string identity() const;
     [[nodiscard]] std::string combined(const std::string& a, const std::string& b) const;
     [[nodiscard]] std::string beats(const std::string& a, const std::string& b) const;
 

@@ -16,6 +16,7 @@ typedef unsigned long long u64; typedef float f32; typedef double f64;
 #define BARRIER __syncthreads())"},
     {"WAIT_FOR_EARLIER_LAUNCH",
      R"(#define WAIT_FOR_EARLIER_LAUNCH asm volatile("griddepcontrol.wait;" ::: "memory"))"},
+    {"SHARED", "#define SHARED __shared__"},
     {"Vector", "template <class T, int N> struct alignas(sizeof(T) * N) Vector { T lane[N]; };"},
     {"f32_from_bits", "#define f32_from_bits __uint_as_float"},
     {"f32_to_bits", "#define f32_to_bits __float_as_uint"},
@@ -49,6 +50,7 @@ typedef uchar u8; typedef ushort u16; typedef uint u32; typedef ulong u64; typed
 #define BLOCK (u32)get_group_id(0)
 #define BLOCKS (u32)get_num_groups(0)
 #define BARRIER barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE))"},
+    {"SHARED", "#define SHARED __local"},
     {"VECTOR", R"(#define VECTOR(type, width) type##_times(width)
 #define i8_times(n) char##n
 #define i16_times(n) short##n

@@ -1,7 +1,6 @@
 #include "generator/form.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <set>
 
 namespace gantry::generator {
@@ -58,14 +57,6 @@ int64_t PointCount::at_launch(const gantry_scalar* scalars) const {
         points *= plugin::value_at_launch(extent, scalars).i;
     }
     return points;
-}
-
-int64_t power_of_two_up(int64_t count) {
-    return static_cast<int64_t>(std::bit_ceil<std::uint64_t>(std::max<int64_t>(count, 1)));
-}
-
-int64_t power_of_two_down(int64_t count) {
-    return static_cast<int64_t>(std::bit_floor<std::uint64_t>(std::max<int64_t>(count, 1)));
 }
 
 Ids operands(const gantry_instruction& instruction) {

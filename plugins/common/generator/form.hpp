@@ -5,6 +5,7 @@
 #include <span>
 
 #include "gantry/plugin.hpp"
+#include "generator/integers.hpp"
 #include "generator/writer.hpp"
 
 namespace gantry::generator {
@@ -46,13 +47,6 @@ public:
 private:
     std::vector<gantry_number> extents_;
 };
-
-inline int64_t divide_up(int64_t count, int64_t size) { return (count + size - 1) / size; }
-inline int64_t round_up(int64_t count, int64_t size) { return divide_up(count, size) * size; }
-// The remainder that is never negative.
-inline int64_t modulo(int64_t value, int64_t size) { return ((value % size) + size) % size; }
-int64_t power_of_two_up(int64_t count);
-int64_t power_of_two_down(int64_t count);
 
 inline bool is_repeated(const gantry_kernel& kernel) {
     return (kernel.flags & GANTRY_KERNEL_REPEATED) != 0;

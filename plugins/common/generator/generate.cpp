@@ -11,9 +11,7 @@ void check_supported(const gantry_kernel& kernel, const Target& target) {
         if (instruction.op >= GANTRY_OP_COUNT || instruction.type >= GANTRY_TYPE_COUNT) {
             throw plugin::Failure(GANTRY_UNSUPPORTED, "the kernel is newer than this plugin");
         }
-        if (instruction.type == GANTRY_FLOAT64 && !target.float64) {
-            throw plugin::Failure(GANTRY_UNSUPPORTED, "the device has no float64");
-        }
+        require_type(target, instruction.type);
         if (instruction.op == GANTRY_OP_STORE && instruction.combine != GANTRY_COMBINE_NONE &&
             gantry_type_bytes(instruction.type) == 8 && !target.atomics64) {
             throw plugin::Failure(GANTRY_UNSUPPORTED, "the device has no 64-bit atomics");
@@ -22,6 +20,12 @@ void check_supported(const gantry_kernel& kernel, const Target& target) {
 }
 
 }  // namespace
+
+void require_type(const Target& target, gantry_type type) {
+    if (type == GANTRY_FLOAT64 && !target.float64) {
+        throw plugin::Failure(GANTRY_UNSUPPORTED, "the device has no float64");
+    }
+}
 
 Program generate(const gantry_kernel& kernel, const Target& target) {
     check_supported(kernel, target);

@@ -58,6 +58,9 @@ struct Program {
     std::function<std::vector<Launch>(const gantry_scalar* scalars)> launches;
 };
 
+// Throws plugin::Failure with GANTRY_UNSUPPORTED if the target lacks it.
+void require_type(const Target& target, gantry_type type);
+
 // Thread-safe. Throws plugin::Failure with GANTRY_UNSUPPORTED if the target cannot run the kernel.
 Program generate(const gantry_kernel& kernel, const Target& target);
 

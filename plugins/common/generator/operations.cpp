@@ -3,6 +3,9 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <limits>
+
+#include "gantry/evaluate.h"
 
 namespace gantry::generator {
 namespace {
@@ -88,6 +91,16 @@ std::string cast(gantry_type to, gantry_type from, const std::string& value) {
     return fill("($0)$1", type_name(to), value);
 }
 
+gantry_scalar extreme(gantry_type type, bool greatest) {
+    if (gantry_type_is_float(type) != 0) {
+        const double infinity = std::numeric_limits<double>::infinity();
+        return gantry_from_double(type, greatest ? infinity : -infinity);
+    }
+    const std::uint64_t sign = std::uint64_t{1} << ((8 * gantry_type_bytes(type)) - 1);
+    const std::uint64_t least = gantry_type_is_signed(type) != 0 ? sign : 0;
+    return gantry_from_bits(type, greatest ? ~least : least);
+}
+
 }  // namespace
 
 std::string literal(gantry_type type, gantry_scalar value) {
@@ -125,7 +138,7 @@ std::string from_word(gantry_type type, const std::string& word) {
     return fill(is_float ? "$0_from_bits($1)" : "(($0)$1)", type_name(type), word);
 }
 
-std::string operation(const Function& function, gantry_op op, gantry_type type, gantry_type from,
+std::string operation(gantry_op op, gantry_type type, gantry_type from,
                       const std::vector<std::string>& operands) {
     const auto spell = [&](std::string_view pattern) {
         const auto operand = [&](size_t at) { return at < operands.size() ? operands[at] : ""; };
@@ -143,12 +156,31 @@ std::string operation(const Function& function, gantry_op op, gantry_type type, 
     if (gantry_type_is_float(type) == 0) {
         return fill("($0)($1)", type_name(type), spell(integer_pattern(op, type)));
     }
+    return spell(float_pattern(op));
+}
+
+std::string operation(const Function& function, gantry_op op, gantry_type type, gantry_type from,
+                      const std::vector<std::string>& operands) {
     // NVIDIA's assembler may fuse any product whose rounding is not spelled out.
-    if (op == GANTRY_OP_MULTIPLY && !function.fast_math() && has_ptx(function.target) &&
-        function.target.language == Language::opencl) {
+    if (op == GANTRY_OP_MULTIPLY && gantry_type_is_float(type) != 0 && !function.fast_math() &&
+        has_ptx(function.target) && function.target.language == Language::opencl) {
         return fill("rounded_product_$0($1, $2)", type_name(type), operands[0], operands[1]);
     }
-    return spell(float_pattern(op));
+    return operation(op, type, from, operands);
+}
+
+gantry_op op_of(gantry_combine combine) {
+    if (combine == GANTRY_COMBINE_SUM || combine == GANTRY_COMBINE_PRODUCT) {
+        return combine == GANTRY_COMBINE_SUM ? GANTRY_OP_ADD : GANTRY_OP_MULTIPLY;
+    }
+    return seeks_least(combine) ? GANTRY_OP_MINIMUM : GANTRY_OP_MAXIMUM;
+}
+
+std::string identity(gantry_combine combine, gantry_type type) {
+    if (combine == GANTRY_COMBINE_SUM || combine == GANTRY_COMBINE_PRODUCT) {
+        return fill("(($0)$1)", type_name(type), combine == GANTRY_COMBINE_SUM ? 0 : 1);
+    }
+    return literal(type, extreme(type, seeks_least(combine)));
 }
 
 std::string shuffle(gantry_type type, const std::string& value, const std::string& lane) {

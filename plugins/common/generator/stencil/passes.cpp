@@ -81,8 +81,7 @@ bool can_tile(const gantry_kernel& kernel) {
            std::all_of(kernel.extents, kernel.extents + kernel.rank, is_modest);
 }
 
-}  // namespace
-
+// Empty if the tiling needs more shared memory than there is.
 std::optional<Program> tiled_program(const Stencil& stencil, const Target& target,
                                      const Tiling& tiling) {
     Function function(stencil.kernel, target, tiling.threads(), tiling.blocks_per_unit);
@@ -111,6 +110,8 @@ std::optional<Program> tiled_program(const Stencil& stencil, const Target& targe
     program.repeats = tiling.steps;
     return program;
 }
+
+}  // namespace
 
 Program stencil_passes(const gantry_kernel& kernel, const Target& target) {
     if (can_tile(kernel)) {

@@ -36,10 +36,6 @@ struct Tiling {
 // The best number of steps for each shape of block that may fit, the fastest first.
 std::vector<Tiling> rank_tilings(const Stencil& stencil, const Target& target);
 
-// Empty if the tiling needs more shared memory than there is.
-std::optional<Program> tiled_program(const Stencil& stencil, const Target& target,
-                                     const Tiling& tiling);
-
 // Whether neighbours along the last axis are in one warp, and so need no shared memory.
 bool shuffles_along_rows(const Stencil& stencil, const Target& target, const Tiling& tiling);
 
