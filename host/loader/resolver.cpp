@@ -115,19 +115,26 @@ std::vector<Place> Resolver::eligible_installations() {
     if (!rules_.library_dirs.empty()) {
         return {{"library_dirs", rules_.library_dirs}};
     }
+    std::vector<Place> places;
     for (std::size_t library = 0; library < states_.size(); ++library) {
         const LibraryNeed& need = manifest_.libraries[library];
         fs::path held = need.toolkit ? held_copy(library) : "";
-        // A program that embeds the host may have loaded only a compiler, as CuPy does.
-        if (held.empty() && need.toolkit && need.version && !need.optional && !need.is_static) {
+        // A program that embeds the host may have loaded only a compiler or a BLAS, as CuPy does.
+        if (held.empty() && need.toolkit && need.version && !need.is_static) {
             held = os::held_library(need.file);
         }
-        if (!held.empty()) {
-            return {place_around(held.parent_path(), manifest_.search,
-                                 "the installation already in this process")};
+        if (held.empty()) {
+            continue;
+        }
+        places.push_back(place_around(held.parent_path(), manifest_.search,
+                                      "the installation already in this process"));
+        if (!need.optional) {
+            return {places.back()};
         }
     }
-    return standard();
+    // Another installation would have to do without the optional libraries that are held.
+    places.insert(places.end(), standard().begin(), standard().end());
+    return places;
 }
 
 // The first complete one; or else the first that lets the plugin load, to say what it lacks.

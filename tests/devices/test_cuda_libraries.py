@@ -179,6 +179,16 @@ def test_a_compiler_that_the_process_holds_chooses_the_installation(shop):
 
 
 @linux_only
+@pytest.mark.parametrize("is_complete", [True, False])
+def test_so_does_a_held_blas_if_its_installation_is_complete(shop, is_complete):
+    other = installed(shop, "13.0", "toolkit")
+    wanted = installed(shop, "13.2", "held") if is_complete else other
+    shop.library("held/libcublasLt.so.13")
+    env = on_path(shop, "toolkit") | {"LD_PRELOAD": shop.folder / "held/libcublasLt.so.13"}
+    assert cudart_in(shop, env)["path"] == str(wanted)
+
+
+@linux_only
 def test_a_preloaded_cudart_12_does_not_disturb_13(shop):
     right = installed(shop, "13.0", "toolkit")
     library = cudart_in(shop, on_path(shop, "toolkit") | {"LD_PRELOAD": real_cudart("12.9")})
