@@ -25,6 +25,7 @@ struct Execution::State {
         const lang::Session session(backend, module.source, options.fuse);
         DeviceArrays outputs = run_program(module, liveness, options, std::move(inputs));
         if (session.is_repeatable() && recording->note_outputs(outputs)) {
+            recording->note_checks(session.checks(), session.final_mark());
             replay = std::move(recording);
         }
         return outputs;

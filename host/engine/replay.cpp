@@ -30,10 +30,20 @@ void Replay::note_results(const Executor::Slots& slots) {
     }
 }
 
+int Replay::slot_of(const BufferPtr& result) const {
+    return static_cast<int>(std::ranges::find(results_, result.get()) - results_.begin());
+}
+
+void Replay::note_checks(const lang::Checks& checks, const BufferPtr& mark) {
+    if (mark) {
+        checks_ = checks;
+        mark_slot_ = slot_of(mark);
+    }
+}
+
 bool Replay::note_outputs(const DeviceArrays& outputs) {
     for (const auto& [name, array] : outputs) {
-        const auto slot = std::ranges::find(results_, array.buffer.get()) - results_.begin();
-        outputs_.push_back({name, {array.dtype, array.shape}, static_cast<int>(slot)});
+        outputs_.push_back({name, {array.dtype, array.shape}, slot_of(array.buffer)});
     }
     // One buffer under two names would leave it unclear which slot is whose.
     return std::ranges::all_of(inputs_, [&](const Input& input) {
@@ -63,6 +73,9 @@ DeviceArrays Replay::run(Device& device, Executor& executor, DeviceArrays inputs
                                 constant.elements.data.get()};
     }
     executor.run(plan_, slots);
+    if (checks_) {
+        checks_->require_passed(device, *slots[mark_slot_].buffer);
+    }
     DeviceArrays outputs;
     for (const Output& output : outputs_) {
         outputs[output.name] = {output.type.dtype, output.type.shape, slots[output.slot].buffer};

@@ -4,6 +4,7 @@
 
 #include "engine/execution.hpp"
 #include "engine/executor.hpp"
+#include "lang/values/checks.hpp"
 #include "plan/planner.hpp"
 
 namespace gantry {
@@ -14,6 +15,8 @@ public:
     explicit Replay(const DeviceArrays& inputs);
     void note_plan(const plan::Request& request, const plan::PlannedRequest& planned);
     void note_results(const Executor::Slots& slots);
+    // `mark` is null if the plan checks nothing.
+    void note_checks(const lang::Checks& checks, const BufferPtr& mark);
     // False if the run cannot be replayed after all.
     bool note_outputs(const DeviceArrays& outputs);
 
@@ -38,11 +41,15 @@ private:
         int slot;
     };
 
+    [[nodiscard]] int slot_of(const BufferPtr& result) const;
+
     plan::Plan plan_;
     std::vector<Input> inputs_;
     std::vector<Constant> constants_;
     std::vector<const Buffer*> results_;  // By slot, while recording.
     std::vector<Output> outputs_;
+    std::optional<lang::Checks> checks_;
+    int mark_slot_ = GANTRY_NONE;
 };
 
 }  // namespace gantry

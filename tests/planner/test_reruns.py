@@ -1,5 +1,7 @@
 """A sweep runs one prepared program on several inputs, replaying its plan where it can."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -12,18 +14,18 @@ PROGRAMS = {
 }
 
 
-@pytest.mark.parametrize("name", PROGRAMS)
-def test_each_run_follows_its_own_input(gantry, name):
-    inputs = [np.array(values) for values in ([1.0, 2, 3], [-1.0, 5, 7], [4.0, -2, -9], [1, 2, 3])]
+def sweep_over(gantry, program, inputs, **options):
     (gantry.folder / "in").mkdir()
     for number, x in enumerate(inputs):
         np.save(gantry.folder / "in" / f"{number}.npy", x)
-    gantry.run(
-        PROGRAMS[name],
-        inputs={"x": "in/0.npy"},
-        outputs={"out": "out/{x}.npy"},
-        sweep={"x": "in/*.npy"},
-    )
+    files = {"inputs": {"x": "in/0.npy"}, "outputs": {"out": "out/{x}.npy"}}
+    return gantry.run(program, sweep={"x": "in/*.npy"}, **files, **options)
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_each_run_follows_its_own_input(gantry, name):
+    inputs = [np.array(values) for values in ([1.0, 2, 3], [-1.0, 5, 7], [4.0, -2, -9], [1, 2, 3])]
+    sweep_over(gantry, PROGRAMS[name], inputs)
     for number, x in enumerate(inputs):
         scope = {"np": np, "x": x}
         exec(PROGRAMS[name], scope)
@@ -36,3 +38,19 @@ def test_a_new_seed_needs_no_new_kernel(gantry):
     result = gantry.run(program, outputs={"out": "out/{seed}.npy"}, sweep={"seed": [1, 2, 3]})
     assert len(result.report["kernels"]) == 1
     assert len({result[seed][0] for seed in (1, 2, 3)}) == 3
+
+
+def test_a_replayed_run_finds_a_bad_index(gantry, device):
+    program = "table = np.arange(9) * 2\nout = table[x]\nout += table[:5][x]"
+    result = sweep_over(
+        gantry, program, [[0, 1], [2, 3], [4, 6], [-1, 4]], devices=[device], code=4
+    )
+    assert re.search(r":3:\d+: an index is out of range .* a length of 5", result.stdout)
+    assert not (gantry.folder / "out/2.npy").exists()
+    assert [result[item].tolist() for item in (0, 1, 3)] == [[0, 4], [8, 12], [24, 16]]
+
+
+@pytest.mark.parametrize(("start", "distinct"), [("np.random.seed(1)", 1), ("pass", 4)])
+def test_only_seeded_draws_repeat(gantry, start, distinct):
+    result = sweep_over(gantry, f"{start}\nout = x + np.random.rand(2000)", [0.0] * 4)
+    assert len({result[item][0] for item in range(4)}) == distinct

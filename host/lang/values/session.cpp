@@ -35,11 +35,11 @@ Session& session() { return *current_session; }
 
 Session::Session(Backend& backend, const Source& source, bool fuse)
     : backend_(backend),
-      source_(source),
       fuse_(fuse),
       outer_(std::exchange(current_session, this)),
       stamp_(graph::stamp()),
       computed_up_to_(stamp_.next_serial),
+      checks_(source),
       failed_check_(std::make_shared<Storage>(graph::integer_constant(DType::int32, 0))) {}
 
 Session::~Session() {
@@ -77,19 +77,12 @@ void Session::fail_if_any(const graph::NodePtr& failed, const std::string& probl
         }
         return;
     }
-    const auto is_same = [&](const Check& check) {
-        return check.place.line == place_.line && check.place.column == place_.column &&
-               check.problem == problem;
-    };
-    const auto number = std::ranges::find_if(checks_, is_same) - checks_.begin();
-    if (number == std::ssize(checks_)) {
-        checks_.push_back({place_, problem});
-    }
     const bool is_masked = checked_where_ && checked_where_->shape == failed->shape;
-    failed_check_->write(graph::scatter(
-        failed_check_->read(), graph::integer_constant(DType::int64, 0),
-        graph::integer_constant(DType::int32, INT32_MAX - number), GANTRY_COMBINE_MAX,
-        is_masked ? graph::apply(GANTRY_OP_AND, failed, checked_where_) : failed));
+    failed_check_->write(
+        graph::scatter(failed_check_->read(), graph::integer_constant(DType::int64, 0),
+                       graph::integer_constant(DType::int32, checks_.mark_for(place_, problem)),
+                       GANTRY_COMBINE_MAX,
+                       is_masked ? graph::apply(GANTRY_OP_AND, failed, checked_where_) : failed));
 }
 
 void Session::raise_failed_check() {
@@ -101,12 +94,10 @@ void Session::raise_failed_check() {
         compute();
         return;
     }
-    const std::int64_t mark =
-        backend_.has_data() ? graph::Peeker(backend_.device()).element(*node)->i : 0;
-    if (mark != 0) {
-        const Check& check = checks_[INT32_MAX - mark];
-        throw PlacedError(Fault::bad_input, source_, check.place, check.problem);
+    if (backend_.has_data()) {
+        checks_.require_passed(backend_.device(), *node->buffer);
     }
+    final_mark_ = node->buffer;
     failed_check_->node_ = graph::integer_constant(DType::int32, 0);
 }
 

@@ -6,6 +6,7 @@
 
 #include "lang/syntax/source.hpp"
 #include "lang/values/array.hpp"
+#include "lang/values/checks.hpp"
 
 namespace gantry::lang {
 
@@ -98,7 +99,10 @@ public:
     // Gives up folding the loops under way, because this step did what a folded one cannot.
     void abandon_traces();
     // Whether the finished run was one plan that depends only on the inputs' types and shapes.
-    [[nodiscard]] bool is_repeatable() const { return is_repeatable_ && checks_.empty(); }
+    [[nodiscard]] bool is_repeatable() const { return is_repeatable_; }
+    // What a repetition of that plan must check.
+    [[nodiscard]] const Checks& checks() const { return checks_; }
+    [[nodiscard]] const BufferPtr& final_mark() const { return final_mark_; }
     // The loops being traced, outermost first.
     [[nodiscard]] const std::vector<Trace*>& traces() const { return traces_; }
 
@@ -107,15 +111,9 @@ private:
     friend class Trace;
     friend class List;
 
-    struct Check {
-        Place place;
-        std::string problem;
-    };
-
     void raise_failed_check();
 
     Backend& backend_;
-    const Source& source_;
     bool fuse_;
     bool is_repeatable_ = true;
     Session* outer_;
@@ -130,9 +128,10 @@ private:
     std::vector<std::weak_ptr<Scalar>> counters_;
     std::map<const void*, std::shared_ptr<void>> states_;
 
-    std::vector<Check> checks_;
+    Checks checks_;
     graph::NodePtr checked_where_;
-    StoragePtr failed_check_;  // Holds 0, or how far from INT32_MAX the first failed check is.
+    StoragePtr failed_check_;  // Holds the mark of the first check that failed, or 0.
+    BufferPtr final_mark_;     // Where the last plan left that, if it checked anything.
 };
 
 Session& session();
