@@ -97,7 +97,11 @@ Value accumulate(const Call& call, gantry_combine combine) {
     if (values.is_complex() && combine != GANTRY_COMBINE_SUM) {
         return doubling_scan(combine, values, axis).array();
     }
-    return values.map([&](const Term& part) { return scan(combine, part, axis); }).array();
+    if (!values.is_complex()) {
+        return Array(scan(combine, values.re, axis));
+    }
+    const Term both = scan(combine, graph::stack({values.re, values.im}, 0), axis + 1);
+    return Array(both.at(0, 0), both.at(0, 1));
 }
 
 Array with_ends(const Call& call, const Array& a, int axis) {
