@@ -24,7 +24,8 @@ struct Execution::State {
         backend.record_into(&recording.emplace(inputs));
         const lang::Session session(backend, module.source, options.fuse);
         DeviceArrays outputs = run_program(module, liveness, options, std::move(inputs));
-        if (session.is_repeatable() && recording->note_outputs(outputs)) {
+        if (session.is_repeatable()) {
+            recording->note_outputs(outputs);
             recording->note_checks(session.checks(), session.final_mark());
             replay = std::move(recording);
         }

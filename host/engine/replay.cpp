@@ -2,13 +2,22 @@
 
 #include <algorithm>
 
+#include "lang/values/entropy.hpp"
+
 namespace gantry {
 
 Replay::Replay(const DeviceArrays& inputs) {
     for (const auto& [name, array] : inputs) {
+        has_aliases_ = has_aliases_ || input_in(array.buffer) != nullptr;
         inputs_.push_back(
-            {name, {array.dtype, array.shape}, array.buffer.get(), array.buffer.use_count() > 1});
+            {name, {array.dtype, array.shape}, array.buffer, array.buffer.use_count() > 1});
     }
+}
+
+Replay::Input* Replay::input_in(const BufferPtr& buffer) {
+    const auto found = std::ranges::find(inputs_, buffer,
+                                         [](const Input& input) { return input.recorded.lock(); });
+    return found == inputs_.end() ? nullptr : &*found;
 }
 
 void Replay::note_plan(const plan::Request& request, const plan::PlannedRequest& planned) {
@@ -18,8 +27,10 @@ void Replay::note_plan(const plan::Request& request, const plan::PlannedRequest&
         if (node.data) {
             constants_.push_back(
                 {slot, {node.type, node.shape, std::const_pointer_cast<std::byte>(node.data)}});
+        } else if (Input* input = input_in(node.buffer)) {
+            input->slot = slot;
         } else {
-            std::ranges::find(inputs_, node.buffer.get(), &Input::recorded)->slot = slot;
+            entropy_slots_.push_back(slot);
         }
     }
 }
@@ -41,22 +52,20 @@ void Replay::note_checks(const lang::Checks& checks, const BufferPtr& mark) {
     }
 }
 
-bool Replay::note_outputs(const DeviceArrays& outputs) {
+void Replay::note_outputs(const DeviceArrays& outputs) {
     for (const auto& [name, array] : outputs) {
         outputs_.push_back({name, {array.dtype, array.shape}, slot_of(array.buffer)});
     }
-    // One buffer under two names would leave it unclear which slot is whose.
-    return std::ranges::all_of(inputs_, [&](const Input& input) {
-        return std::ranges::count(inputs_, input.recorded, &Input::recorded) == 1;
-    });
 }
 
 bool Replay::fits(const DeviceArrays& inputs) const {
-    return std::ranges::equal(inputs, inputs_, [](const auto& given, const Input& input) {
-        const DeviceArray& array = given.second;
-        return given.first == input.name && array.dtype == input.type.dtype &&
-               array.shape == input.type.shape && (array.buffer.use_count() > 1) == input.is_shared;
-    });
+    return !has_aliases_ &&
+           std::ranges::equal(inputs, inputs_, [](const auto& given, const Input& input) {
+               const DeviceArray& array = given.second;
+               return given.first == input.name && array.dtype == input.type.dtype &&
+                      array.shape == input.type.shape &&
+                      (array.buffer.use_count() > 1) == input.is_shared;
+           });
 }
 
 DeviceArrays Replay::run(Device& device, Executor& executor, DeviceArrays inputs) const {
@@ -71,6 +80,9 @@ DeviceArrays Replay::run(Device& device, Executor& executor, DeviceArrays inputs
     for (const Constant& constant : constants_) {
         slots[constant.slot] = {device.upload(constant.elements).buffer,
                                 constant.elements.data.get()};
+    }
+    for (const int slot : entropy_slots_) {
+        slots[slot].buffer = lang::entropy_on(device);
     }
     executor.run(plan_, slots);
     if (checks_) {

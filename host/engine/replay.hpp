@@ -17,8 +17,7 @@ public:
     void note_results(const Executor::Slots& slots);
     // `mark` is null if the plan checks nothing.
     void note_checks(const lang::Checks& checks, const BufferPtr& mark);
-    // False if the run cannot be replayed after all.
-    bool note_outputs(const DeviceArrays& outputs);
+    void note_outputs(const DeviceArrays& outputs);
 
     [[nodiscard]] bool fits(const DeviceArrays& inputs) const;
     DeviceArrays run(Device& device, Executor& executor, DeviceArrays inputs) const;
@@ -27,7 +26,7 @@ private:
     struct Input {
         std::string name;
         ArrayType type;
-        const Buffer* recorded;
+        std::weak_ptr<Buffer> recorded;
         bool is_shared;  // So it must not be overwritten.
         int slot = GANTRY_NONE;
     };
@@ -41,11 +40,15 @@ private:
         int slot;
     };
 
+    Input* input_in(const BufferPtr& buffer);
     [[nodiscard]] int slot_of(const BufferPtr& result) const;
 
     plan::Plan plan_;
     std::vector<Input> inputs_;
+    // One buffer under two names would leave it unclear which slot is whose.
+    bool has_aliases_ = false;
     std::vector<Constant> constants_;
+    std::vector<int> entropy_slots_;      // The only other buffers that come from outside the plan.
     std::vector<const Buffer*> results_;  // By slot, while recording.
     std::vector<Output> outputs_;
     std::optional<lang::Checks> checks_;

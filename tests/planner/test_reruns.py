@@ -50,7 +50,18 @@ def test_a_replayed_run_finds_a_bad_index(gantry, device):
     assert [result[item].tolist() for item in (0, 1, 3)] == [[0, 4], [8, 12], [24, 16]]
 
 
+@pytest.mark.parametrize(
+    "draw",
+    [
+        "out = x + np.random.rand(2000)",
+        "out = x + [np.random.rand()]",
+        "x = 0\nout = np.random.rand(9)",
+        "out = x + [float(np.random.rand(2000)[5])]",
+        "out = x + np.random.rand(2) * [1, 0]",
+        "out = x + np.zeros(9)\nfor t in range(40):\n    out += np.random.rand(9)",
+    ],
+)
 @pytest.mark.parametrize(("start", "distinct"), [("np.random.seed(1)", 1), ("pass", 4)])
-def test_only_seeded_draws_repeat(gantry, start, distinct):
-    result = sweep_over(gantry, f"{start}\nout = x + np.random.rand(2000)", [0.0] * 4)
+def test_only_seeded_draws_repeat(gantry, draw, start, distinct):
+    result = sweep_over(gantry, f"{start}\n{draw}", [0.0] * 4)
     assert len({result[item][0] for item in range(4)}) == distinct

@@ -2,12 +2,12 @@
 // so that a draw fuses with its users and is the same on every device.
 #include <array>
 #include <numbers>
-#include <random>
 
 #include "lang/library/dtypes.hpp"
 #include "lang/library/library.hpp"
 #include "lang/library/numbers.hpp"
 #include "lang/library/real_math.hpp"
+#include "lang/values/entropy.hpp"
 #include "lang/values/session.hpp"
 
 namespace gantry::lang::library {
@@ -74,11 +74,7 @@ Term up_to(const Words& words, const Term& greatest) {
 class Generator : public Object, public std::enable_shared_from_this<Generator> {
 public:
     // A loop that is being traced would not carry these counters.
-    Generator() {
-        if (!session().traces().empty()) {
-            session().abandon_traces();
-        }
-    }
+    Generator() { abandon_any_traces(); }
 
     [[nodiscard]] std::string description() const override { return "a random generator"; }
     Value attribute(const std::string& name) override {
@@ -87,10 +83,8 @@ public:
 
     void seed(const Value& seed) {
         if (seed.is<None>()) {
-            session().abandon_traces();
-            // Opening one can take longer than a million draws.
-            thread_local std::random_device entropy;
-            *seed_ = Scalar(std::uniform_int_distribution<std::int64_t>()(entropy));
+            abandon_any_traces();
+            *seed_ = Scalar(entropy());
         } else if (seed.is<Scalar>() && seed.as<Scalar>()->exceeds_int64()) {
             *seed_ = *seed.as<Scalar>();
         } else {
@@ -100,13 +94,10 @@ public:
             refuse("a seed cannot be negative");
         }
         *calls_ = Scalar(std::int64_t{0});
-        is_seeded_ = true;
+        has_entropy_ = seed.is<None>();
     }
 
     Words draw(const Shape& shape) {
-        if (!is_seeded_) {
-            seed(None{});
-        }
         const std::int64_t count = element_count(shape);
         const Term position = iota(count).reshape(shape);
         const Term call = calls_->node(DType::int64);
@@ -115,7 +106,7 @@ public:
         return philox({low_word(position),
                        count > UINT32_MAX ? high_word(position) : constant(DType::uint32, 0),
                        low_word(call), high_word(call)},
-                      graph::unfolded(seed_->node(DType::uint64)));
+                      key_for(count));
     }
 
     Term uniform(const Shape& shape, DType type) {
@@ -131,12 +122,31 @@ public:
     }
 
 private:
+    // Unlike Session's own, it leaves a run without loops free to be replayed.
+    static void abandon_any_traces() {
+        if (!session().traces().empty()) {
+            session().abandon_traces();
+        }
+    }
+
+    [[nodiscard]] Term key_for(std::int64_t count) const {
+        if (has_entropy_) {
+            if (count > 1 && session().traces().empty()) {
+                return graph::from_device(DType::uint64, {},
+                                          entropy_on(session().backend().device()));
+            }
+            session().forbid_replay();
+        }
+        return graph::unfolded(seed_->node(DType::uint64));
+    }
+
     Counter seed_ = session().make_counter();
     Counter calls_ = session().make_counter();
-    bool is_seeded_ = false;
+    bool has_entropy_ = false;
 };
 
 struct GlobalGenerator {
+    GlobalGenerator() { generator->seed(None{}); }
     std::shared_ptr<Generator> generator = std::make_shared<Generator>();
 };
 

@@ -100,6 +100,7 @@ public:
     void abandon_traces();
     // Whether the finished run was one plan that depends only on the inputs' types and shapes.
     [[nodiscard]] bool is_repeatable() const { return is_repeatable_; }
+    void forbid_replay() { is_repeatable_ = false; }
     // What a repetition of that plan must check.
     [[nodiscard]] const Checks& checks() const { return checks_; }
     [[nodiscard]] const BufferPtr& final_mark() const { return final_mark_; }
