@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "lang/library/dtypes.hpp"
 #include "lang/library/indexing.hpp"
+#include "lang/library/picking.hpp"
 #include "lang/library/real_math.hpp"
 #include "lang/library/scans.hpp"
 #include "lang/library/views.hpp"
@@ -158,15 +159,12 @@ Value take(const Call& call) {
     const std::int64_t extent = a.shape()[axis];
     Term positions = index_array(call["indices"], "the indices");
     const std::string_view mode = call.choice("mode", {"raise", "wrap", "clip"});
-    if (mode == "raise" || extent == 0) {
-        positions = checked_positions(positions, extent, axis);
-    } else if (mode == "wrap") {
+    if (mode == "wrap" && extent > 0) {
         positions = remainder(positions, constant(DType::int64, static_cast<double>(extent)));
-    } else {
+    } else if (mode == "clip" && extent > 0) {
         positions = minimum(maximum(positions, 0), extent - 1);
     }
-    const auto taken = [&, at = axis](const Term& part) { return part.take(at, positions); };
-    return Parts::of(a).map(taken).array_or_scalar();
+    return gather({.view = a, .pickers = {{positions, axis, axis}}, .picked_axis = axis});
 }
 
 Value take_along_axis(const Call& call) {
