@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <iosfwd>
 #include <optional>
@@ -25,6 +26,11 @@ enum class DType : std::uint8_t {
     complex64,
     complex128,
 };
+
+inline constexpr std::array all_dtypes = {
+    DType::boolean, DType::int8,      DType::int16,     DType::int32,  DType::int64,
+    DType::uint8,   DType::uint16,    DType::uint32,    DType::uint64, DType::float32,
+    DType::float64, DType::complex64, DType::complex128};
 
 constexpr bool is_signed(DType type) { return type >= DType::int8 && type <= DType::int64; }
 constexpr bool is_unsigned(DType type) { return type >= DType::uint8 && type <= DType::uint64; }

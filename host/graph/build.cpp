@@ -234,14 +234,14 @@ NodePtr stack(Nodes parts, int axis) {
         }
         return from_host(numbers);
     }
+    if (NodePtr window = parts.size() > 1 ? stack_as_view(parts, axis) : nullptr) {
+        return window;
+    }
     if (parts.size() == 1 || parts.size() > most_fused_parts || parts[0]->size == 0) {
         for (NodePtr& part : parts) {
             part = reshape(std::move(part), shape);
         }
         return concatenate(parts, axis);
-    }
-    if (NodePtr window = stack_as_view(parts, axis)) {
-        return window;
     }
     shape[axis] = std::ssize(parts);
     const DType type = parts[0]->type;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "graph/build.hpp"
 #include "graph/changing.hpp"
@@ -39,6 +40,23 @@ bool stays_in_the_body(const NodePtr& node, const TracedStep& step, std::int64_t
     return node->serial >= step.first_serial && recipe.cost <= 2;
 }
 
+// The nodes that a step needs in memory, however little of them it reads.
+std::unordered_set<const Node*> needed_whole(const Nodes& next, Changing& changing) {
+    std::unordered_set<const Node*> needed;
+    const auto changes = [&](const NodePtr& node) { return changing.contains(node); };
+    for (const NodePtr& node : in_program_order(next, changes)) {
+        const bool picks =
+            node->kind == Kind::gather || (node->kind == Kind::view && node->operands.size() > 1);
+        if (picks || node->kind == Kind::external) {
+            for (const NodePtr& operand :
+                 std::span(node->operands).first(picks ? 1 : node->operands.size())) {
+                needed.insert(without_reshape(operand).get());
+            }
+        }
+    }
+    return needed;
+}
+
 Nodes make_loop(const TracedStep& step, std::int64_t count) {
     Nodes next;
     std::int64_t largest_carried = 0;
@@ -64,9 +82,11 @@ Nodes make_loop(const TracedStep& step, std::int64_t count) {
     }
 
     Changing changing(step);
+    const auto in_memory = needed_whole(next, changing);
     const auto joins_body = [&](const NodePtr& node) {
         return !replacements.contains(node.get()) &&
-               (changing.contains(node) || stays_in_the_body(node, step, largest_carried));
+               (changing.contains(node) || (!in_memory.contains(node.get()) &&
+                                            stays_in_the_body(node, step, largest_carried)));
     };
     for (const NodePtr& node : in_program_order(next, joins_body)) {
         if (joins_body(node)) {

@@ -44,6 +44,20 @@ NodePtr make_node(Kind kind, DType type, Shape shape, Nodes operands) {
     return node;
 }
 
+NodePtr open_placeholder(NodePtr first_value) {
+    NodePtr node = make_node(Kind::placeholder, first_value->type, first_value->shape);
+    node->operands = {std::move(first_value)};
+    node->open = true;
+    return node;
+}
+
+NodePtr open_argument(DType type, gantry_scalar value) {
+    NodePtr node = make_node(Kind::argument, type, {});
+    node->value = value;
+    node->open = true;
+    return node;
+}
+
 NodePtr with_operands(const Node& node, Nodes operands) {
     auto copy = std::make_shared<Node>(node);
     copy->serial = ++stamp().next_serial;

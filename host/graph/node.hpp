@@ -74,6 +74,8 @@ struct Node {
     bool open = false;        // A placeholder or argument of a loop that is still being traced.
     int line = 0;             // Of the program.
     std::int64_t serial = 0;  // Greater than that of every operand, so it gives program order.
+    // Scratch for the walk under way: its number, once it has met this node.
+    mutable std::int64_t met_in = 0;
     Shape shape;
     std::int64_t size = 1;
     Nodes operands;
@@ -95,11 +97,16 @@ struct Node {
 // Stamps the nodes that this thread makes.
 struct Stamp {
     std::int64_t next_serial = 0;
+    std::int64_t walks = 0;
     int line = 0;
 };
 Stamp& stamp();
 
 NodePtr make_node(Kind kind, DType type, Shape shape, Nodes operands = {});
+
+// For a loop that is being traced, with their values in the traced step.
+NodePtr open_placeholder(NodePtr first_value);
+NodePtr open_argument(DType type, gantry_scalar value);
 
 // The same operation on other operands of the same shapes.
 NodePtr with_operands(const Node& node, Nodes operands);

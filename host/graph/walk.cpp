@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
 
 namespace gantry::graph {
 
@@ -85,7 +86,9 @@ Recipe recipe_of(const NodePtr& node) {
     constexpr int most_cost = 1000;
     constexpr std::size_t most_nodes = 256;
     Recipe recipe;
+    const std::int64_t walk = ++stamp().walks;
     std::vector<const Node*> found{resolved(node).get()};
+    found.reserve(most_nodes / 4);
     for (std::size_t next = 0; next < found.size(); ++next) {
         const Node& current = *found[next];
         if (!is_pointwise(current)) {
@@ -100,7 +103,7 @@ Recipe recipe_of(const NodePtr& node) {
         }
         for (const NodePtr& operand : current.operands) {
             const Node* below = resolved(operand).get();
-            if (std::ranges::find(found, below) == found.end()) {
+            if (std::exchange(below->met_in, walk) != walk) {
                 found.push_back(below);
             }
         }

@@ -1,4 +1,4 @@
 gantry_host_part(interpreter
-    SOURCES expressions.cpp function.cpp liveness.cpp loops.cpp masked.cpp statements.cpp
-        validate.cpp variables.cpp visit.cpp
+    SOURCES expressions.cpp function.cpp liveness.cpp loops.cpp masked.cpp on_host.cpp
+        statements.cpp validate.cpp variables.cpp visit.cpp
     USES gantry_library)

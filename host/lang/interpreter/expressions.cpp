@@ -1,5 +1,4 @@
-#include "lang/interpreter/interpreter.hpp"
-#include "lang/library/elements.hpp"
+#include "lang/interpreter/on_host.hpp"
 #include "lang/library/indexing.hpp"
 #include "lang/library/library.hpp"
 #include "lang/values/conversion.hpp"
@@ -67,12 +66,12 @@ Value Interpreter::value_of(const tree::Subscript& form, const Expression& whole
 
 template <>
 Value Interpreter::value_of(const tree::Slice& form, const Expression& /*whole*/) {
-    auto parts = std::make_shared<Values>();
-    parts->reserve(3);
+    Values parts;
+    parts.reserve(3);
     for (const tree::Child* part : {&form.start, &form.stop, &form.step}) {
-        parts->push_back(*part ? evaluate(**part) : Value());
+        parts.push_back(*part ? evaluate(**part) : Value());
     }
-    return Slice{std::move(parts)};
+    return Value::slice(std::move(parts));
 }
 
 template <>
@@ -116,9 +115,6 @@ Value Interpreter::value_of(const tree::Binary& form, const Expression& whole) {
     const Value left = evaluate(*form.left);
     const Value right = evaluate(*form.right);
     session_.move_to(whole.place);
-    if (auto result = library::binary_on_host(form.op, left, right)) {
-        return std::move(*result);
-    }
     return library::binary(form.op, left, right);
 }
 
@@ -149,6 +145,9 @@ Value Interpreter::value_of(const tree::Conditional& form, const Expression& /*w
 }
 
 Value Interpreter::evaluate(const Expression& expression) {
+    if (Element element; session_.works_on_host() && on_host_->evaluate(expression, element)) {
+        return lang::value_of(element);
+    }
     return std::visit([&](const auto& form) { return value_of(form, expression); },
                       expression.form);
 }
@@ -169,6 +168,9 @@ Values Interpreter::evaluate_items(std::span<const Expression> items) {
 }
 
 bool Interpreter::holds(const Expression& condition) {
+    if (Element element; session_.works_on_host() && on_host_->evaluate(condition, element)) {
+        return element.is_true();
+    }
     const Value value = evaluate(condition);
     session_.move_to(condition.place);
     return truth(value);

@@ -8,7 +8,11 @@ namespace gantry::lang {
 class Interpreter::Function final : public Object {
 public:
     Function(Interpreter& interpreter, const tree::Def& def)
-        : interpreter_(interpreter), def_(def) {
+        : interpreter_(interpreter),
+          def_(def),
+          locals_(locals_of(def)),
+          frame_{std::vector<Variable>(interpreter.module_.names.size()),
+                 interpreter.liveness_.locals.at(&def).data()} {
         for (const auto& parameter : def.parameters) {
             defaults_.push_back(parameter.default_value
                                     ? Variable(interpreter.evaluate(*parameter.default_value))
@@ -24,19 +28,20 @@ public:
         if (is_running_) {
             refuse(description(), " calls itself, which is not supported; write it as a loop");
         }
-        Frame frame{std::vector<Variable>(interpreter_.module_.names.size()),
-                    &interpreter_.liveness_.locals.at(&def_)};
-        bind(std::move(arguments), frame.variables);
+        bind(std::move(arguments), frame_.variables);
 
         // An error ends the whole run, so nothing needs restoring after one.
         const Place call_place = interpreter_.session_.place();
-        Frame* const caller = std::exchange(interpreter_.frame_, &frame);
+        Frame* const caller = std::exchange(interpreter_.frame_, &frame_);
         is_running_ = true;
         interpreter_.execute(def_.body);
         is_running_ = false;
         interpreter_.frame_ = caller;
         interpreter_.session_.move_to(call_place);
-        return std::move(frame.result);
+        for (const NameId name : locals_) {
+            frame_.variables[name].reset();
+        }
+        return std::exchange(frame_.result, {});
     }
 
 private:
@@ -78,6 +83,8 @@ private:
 
     Interpreter& interpreter_;
     const tree::Def& def_;
+    NameSet locals_;
+    Frame frame_;  // One is enough, since it cannot call itself.
     std::vector<Variable> defaults_;
     bool is_running_ = false;
 };

@@ -16,6 +16,9 @@ class Interpreter {
 public:
     // All must outlive it, as must this thread's session.
     Interpreter(const Module& module, const Liveness& liveness, const ForeignFunctions& foreign);
+    Interpreter(const Interpreter&) = delete;
+    Interpreter& operator=(const Interpreter&) = delete;
+    ~Interpreter();
 
     // Runs the program with these variables set, and gives the last values of `outputs`.
     NamedValues run(NamedValues given, const std::vector<std::string>& outputs);
@@ -23,18 +26,26 @@ public:
 private:
     class Function;
     class LoopRunner;
+    class OnHost;
     class Unmasker;
 
     enum class Flow { onward, leave_loop, next_step, leave_function };
 
     struct Frame {
-        std::vector<Variable> variables;            // By NameId.
-        const std::vector<bool>* locals = nullptr;  // Null at the top level.
+        std::vector<Variable> variables;       // By NameId.
+        const std::uint8_t* locals = nullptr;  // Null at the top level.
         Value result;
     };
 
     // variables.cpp
-    Variable& variable(NameId name);
+    [[nodiscard]] bool is_local(NameId name) const {
+        return frame_->locals != nullptr && frame_->locals[name] != 0;
+    }
+    Variable& variable(NameId name) {
+        return (is_local(name) ? *frame_ : globals_).variables[name];
+    }
+    // A variable that is set, or else a built-in; null if there is neither.
+    const Value* find(NameId name);
     Value read(const tree::Expression& expression, NameId name);
     // Without a copy if it is a variable that stays set; otherwise it is put in `holder`.
     const Value& borrow(const tree::Expression& expression, Value& holder);
@@ -71,8 +82,10 @@ private:
     Frame globals_;
     Frame* frame_ = &globals_;
     std::vector<Variable> builtins_;  // By NameId, as they are met.
+    std::unique_ptr<OnHost> on_host_;
     const LoopRunner* outermost_loop_ = nullptr;
-    std::int64_t steps_run_ = 0;
+    std::int64_t steps_run_ = 0;  // Of all loops; a long fold counts for fewer than it has.
+    std::int64_t steps_to_report_ = 0;
     bool keeps_values_ = false;  // Even at their last reads.
 };
 

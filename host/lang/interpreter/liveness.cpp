@@ -197,7 +197,7 @@ Liveness::Liveness(const Module& module, const NameSet& kept) {
             read_by_functions = std::move(read_by_functions) | globals;
             locals[def].resize(module.names.size());
             for (const NameId name : own) {
-                locals[def][name] = true;
+                locals[def][name] = 1;
             }
         }
     });

@@ -15,12 +15,6 @@ namespace {
 
 using tree::Expression;
 
-// The entries of a subscript's index.
-std::span<const Expression> entries_of(const tree::Subscript& subscript) {
-    const auto* tuple = std::get_if<tree::Tuple>(&subscript.index->form);
-    return tuple != nullptr ? std::span(tuple->items) : std::span(subscript.index.get(), 1);
-}
-
 std::optional<NameId> last_name_in(const tree::Subscript& subscript) {
     const auto entries = entries_of(subscript);
     const auto* name = entries.empty() ? nullptr : std::get_if<tree::Name>(&entries.back().form);

@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "lang/interpreter/interpreter.hpp"
-#include "lang/library/elements.hpp"
+#include "lang/interpreter/on_host.hpp"
 #include "lang/library/indexing.hpp"
 #include "lang/library/library.hpp"
 
@@ -42,9 +41,6 @@ auto Interpreter::perform(const tree::AugmentedAssign& form, const Statement& wh
     const auto updated = [&](const Value& current) -> Value {
         const Value value = evaluate(form.value);
         session_.move_to(whole.place);
-        if (auto result = library::binary_on_host(form.op, current, value)) {
-            return std::move(*result);
-        }
         return library::in_place(form.op, current, value);
     };
     if (const auto* subscript = std::get_if<tree::Subscript>(&form.target.form)) {
@@ -131,18 +127,27 @@ auto Interpreter::perform(const tree::Import& form, const Statement& /*whole*/) 
     return Flow::onward;
 }
 
+// Letting go of variables early gains nothing while the session works on the host.
 auto Interpreter::execute(const tree::Block& block) -> Flow {
-    drop(liveness_.dead_on_entry.at(&block));
+    if (!session_.works_on_host()) {
+        drop(liveness_.dead_on_entry.at(&block));
+    }
     for (const Statement& statement : block) {
         session_.move_to(statement.place);
+        if (session_.works_on_host() && on_host_->perform(statement)) {
+            session_.compute_if_backed_up();
+            continue;
+        }
         const Flow flow =
             std::visit([&](const auto& form) { return perform(form, statement); }, statement.form);
         if (flow != Flow::onward) {
             return flow;
         }
-        if (const auto dead = liveness_.dead_after.find(&statement);
-            dead != liveness_.dead_after.end()) {
-            drop(dead->second);
+        if (!session_.works_on_host()) {
+            if (const auto dead = liveness_.dead_after.find(&statement);
+                dead != liveness_.dead_after.end()) {
+                drop(dead->second);
+            }
         }
         session_.compute_if_backed_up();
     }
@@ -156,7 +161,10 @@ Interpreter::Interpreter(const Module& module, const Liveness& liveness,
       foreign_(foreign),
       session_(session()),
       globals_{std::vector<Variable>(module.names.size())},
-      builtins_(module.names.size()) {}
+      builtins_(module.names.size()),
+      on_host_(std::make_unique<OnHost>(*this)) {}
+
+Interpreter::~Interpreter() = default;
 
 NamedValues Interpreter::run(NamedValues given, const std::vector<std::string>& outputs) try {
     for (NameId name = 0; name < std::ssize(module_.names); ++name) {

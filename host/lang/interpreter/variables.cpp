@@ -7,29 +7,33 @@
 
 namespace gantry::lang {
 
-Variable& Interpreter::variable(NameId name) {
-    const bool is_local = frame_->locals != nullptr && (*frame_->locals)[name];
-    return (is_local ? *frame_ : globals_).variables[name];
+const Value* Interpreter::find(NameId name) {
+    if (const Variable& held = variable(name)) {
+        return &*held;
+    }
+    if (is_local(name)) {
+        return nullptr;
+    }
+    if (!builtins_[name]) {
+        builtins_[name] = library::builtin(module_.names[name]);
+    }
+    return builtins_[name] ? &*builtins_[name] : nullptr;
 }
 
 Value Interpreter::read(const tree::Expression& expression, NameId name) {
-    if (Variable& held = variable(name)) {
-        return !keeps_values_ && liveness_.last_reads.contains(&expression)
-                   ? *std::exchange(held, std::nullopt)
-                   : *held;
+    if (Variable& held = variable(name);
+        held && !keeps_values_ && liveness_.last_reads.contains(&expression)) {
+        return *std::exchange(held, std::nullopt);
     }
-    const bool is_local = frame_->locals != nullptr && (*frame_->locals)[name];
-    if (!builtins_[name] && !is_local) {
-        builtins_[name] = library::builtin(module_.names[name]);
-    }
-    if (!builtins_[name] || is_local) {
+    const Value* value = find(name);
+    if (value == nullptr) {
         session_.move_to(expression.place);
         refuse("'", module_.names[name], "' is read before it is set",
-               is_local ? "; a function that assigns to a name has its own variable of that name, "
-                          "so pass the outer one as an argument"
-                        : "");
+               is_local(name) ? "; a function that assigns to a name has its own variable of that "
+                                "name, so pass the outer one as an argument"
+                              : "");
     }
-    return *builtins_[name];
+    return *value;
 }
 
 const Value& Interpreter::borrow(const tree::Expression& expression, Value& holder) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 
 #include "lang/syntax/tree.hpp"
 
@@ -9,6 +10,12 @@ namespace gantry::lang {
 
 using ExpressionVisitor = std::function<void(const tree::Expression&)>;
 using NameVisitor = std::function<void(NameId)>;
+
+// The items of a tuple in the brackets, or else what is there.
+inline std::span<const tree::Expression> entries_of(const tree::Subscript& subscript) {
+    const auto* tuple = std::get_if<tree::Tuple>(&subscript.index->form);
+    return tuple != nullptr ? std::span(tuple->items) : std::span(subscript.index.get(), 1);
+}
 
 // The expression and all those inside it, inner ones first.
 void for_each_part(const tree::Expression& expression, const ExpressionVisitor& visit);

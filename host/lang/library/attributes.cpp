@@ -169,7 +169,7 @@ void define_methods(Registry& r) {
     r.function("number.conjugate", "x",
                [](const Call& call) { return Scalar::compute(conjugated, to_scalar(call[0])); });
     r.function("list.append", "list item", [](const Call& call) {
-        list_of(call).edit().push_back(call["item"]);
+        list_of(call).append(call["item"]);
         return Value();
     });
     r.function("list.extend", "list items", [](const Call& call) {

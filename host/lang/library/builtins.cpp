@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "lang/library/calculator.hpp"
 #include "lang/library/library.hpp"
 #include "lang/library/numbers.hpp"
 #include "lang/library/real_math.hpp"
@@ -24,7 +25,14 @@ public:
         : function_(call.function()),
           sources_(function_ == "zip" ? call.rest() : Values{call[0]}),
           length_(std::move(length)),
-          item_(std::move(item)) {}
+          item_(std::move(item)) {
+        for (const Value& source : sources_) {
+            if (const auto* inner = source.as_object<Iterator>()) {
+                depth_ = std::max(depth_, inner->depth_ + 1);
+            }
+        }
+        require_shallow(depth_);
+    }
 
     [[nodiscard]] std::string description() const override { return "the result of " + function_; }
     void begin_iteration() override {
@@ -41,6 +49,7 @@ public:
 private:
     std::string function_;
     Values sources_;
+    int depth_ = 0;
     bool is_used_ = false;
     std::function<std::int64_t()> length_;
     Item item_;
@@ -52,16 +61,19 @@ Scalar combined(Op op, const Scalar& a, const Scalar& b) {
 
 Value zip(const Call& call) {
     const auto length = [sequences = call.rest(), strict = call.flag("strict")] {
-        std::vector<std::int64_t> lengths(sequences.size());
-        std::ranges::transform(sequences, lengths.begin(), length_of);
-        std::ranges::sort(lengths);
-        if (strict && !lengths.empty() && lengths.front() != lengths.back()) {
-            refuse("zip was given sequences of the lengths ", joined(lengths));
+        std::optional<std::int64_t> least;
+        for (const Value& sequence : sequences) {
+            const std::int64_t next = length_of(sequence);
+            if (strict && least && next != least) {
+                refuse("zip was given sequences of the lengths ", *least, ", ", next);
+            }
+            least = std::min(next, least.value_or(next));
         }
-        return lengths.empty() ? 0 : lengths.front();
+        return least.value_or(0);
     };
     return std::make_shared<Iterator>(call, length, [sequences = call.rest()](const Scalar& at) {
         Values items;
+        items.reserve(sequences.size());
         for (const Value& sequence : sequences) {
             items.push_back(item_of(sequence, at));
         }
@@ -162,6 +174,16 @@ Value best_of(const Call& call, bool greatest) {
     return best;
 }
 
+template <Op is_better>
+bool best_of_elements(Element& best, std::span<const Element> rest) {
+    for (const Element& next : rest) {
+        Element verdict = next;
+        calculator().binary(is_better, verdict, best);
+        best = verdict.is_true() ? next : best;
+    }
+    return !rest.empty();
+}
+
 Value sum(const Call& call) {
     Value total = call.given("start") ? call["start"] : Value::integer(0);
     if (const Array* array = long_array(call[0]); array != nullptr && !call.given("start")) {
@@ -190,6 +212,15 @@ Value size_of(const Call& call) {
         return ufunc("np.abs", call[0]);
     }
     return Scalar::compute(number_abs, to_scalar(call[0]));
+}
+
+bool size_of_element(Element& element, std::span<const Element> rest) {
+    static const Ufunc& absolute = ufunc_named("np.abs");
+    if (!element.is_python) {
+        return rest.empty() && calculator().apply(absolute, element, element);
+    }
+    element.set_python(number_abs(element.number(), {}));
+    return rest.empty();
 }
 
 Value round(const Call& call) {
@@ -246,8 +277,8 @@ List items_of(const Call& call) {
 }
 
 Value make_slice(const Call& call) {
-    Values parts = call.given("stop") ? Values{call[0], call[1], call[2]} : Values{{}, call[0], {}};
-    return Slice{std::make_shared<const Values>(std::move(parts))};
+    return Value::slice(call.given("stop") ? Values{call[0], call[1], call[2]}
+                                           : Values{{}, call[0], {}});
 }
 
 Value save(const Call& call) {
@@ -260,8 +291,9 @@ Value save(const Call& call) {
 }
 
 void define_python_type(Registry& r, const std::string& name, DType dtype,
-                        std::string_view signature, Body body) {
-    r.value(name, std::make_shared<ScalarType>(name, dtype, signature, std::move(body)));
+                        std::string_view signature, Body body, Shortcut shortcut) {
+    r.value(name, std::make_shared<ScalarType>(name, dtype, signature, std::move(body),
+                                               std::move(shortcut)));
 }
 
 }  // namespace
@@ -269,12 +301,14 @@ void define_python_type(Registry& r, const std::string& name, DType dtype,
 void define_builtins(Registry& r) {
     r.value("__name__", std::string("__main__"));
     r.value("np.newaxis", None{});
-    define_python_type(r, "bool", DType::boolean, "x", to_bool);
-    define_python_type(r, "int", DType::int64, "x", [](const Call& call) {
-        return Scalar::compute(number_int, number_argument(call, 0));
-    });
-    define_python_type(r, "float", DType::float64, "x", to_float);
-    define_python_type(r, "complex", DType::complex128, "real imag?", to_complex);
+    define_python_type(r, "bool", DType::boolean, "x", to_bool, shortcut_to(number_bool));
+    define_python_type(
+        r, "int", DType::int64, "x",
+        [](const Call& call) { return Scalar::compute(number_int, number_argument(call, 0)); },
+        shortcut_to(number_int));
+    define_python_type(r, "float", DType::float64, "x", to_float, shortcut_to(number_float));
+    define_python_type(r, "complex", DType::complex128, "real imag?", to_complex,
+                       shortcut_to(number_complex, 2));
     r.function("list", "iterable?", items_of);
     r.function("tuple", "iterable?",
                [](const Call& c) { return Value::tuple(items_of(c).items()); });
@@ -284,10 +318,14 @@ void define_builtins(Registry& r) {
     r.function("enumerate", "iterable start?", enumerate);
     r.function("reversed", "sequence", reversed);
     r.function("len", "sequence", length);
-    r.function("abs", "x", size_of);
-    r.function("round", "number ndigits?", round);
-    r.function("min", "...", [](const Call& call) { return best_of(call, false); });
-    r.function("max", "...", [](const Call& call) { return best_of(call, true); });
+    r.function("abs", "x", size_of, size_of_element);
+    r.function("round", "number ndigits?", round, shortcut_to(number_round));
+    r.function(
+        "min", "...", [](const Call& call) { return best_of(call, false); },
+        best_of_elements<Op::less>);
+    r.function(
+        "max", "...", [](const Call& call) { return best_of(call, true); },
+        best_of_elements<Op::greater>);
     r.function("sum", "iterable start?", sum);
     r.function("any", "iterable",
                [](const Call& c) { return Value::boolean(holds_item(c[0], true)); });

@@ -4,11 +4,10 @@
 #include <limits>
 
 #include "base/error.hpp"
+#include "lang/values/element.hpp"
 
 namespace gantry::lang::library {
 namespace {
-
-constexpr int dtype_count = static_cast<int>(DType::complex128) + 1;
 
 NumberKind kind_of_dtype(DType dtype) {
     if (is_complex(dtype)) {
@@ -40,8 +39,7 @@ std::optional<DType> dtype_spelled(std::string_view word) {
         return named;
     }
     word.remove_prefix(word.starts_with('<') ? 1 : 0);
-    for (int k = 0; k < dtype_count; ++k) {
-        const auto dtype = static_cast<DType>(k);
+    for (const DType dtype : all_dtypes) {
         if (word == text(kind_letter(dtype), byte_size(dtype))) {
             return dtype;
         }
@@ -113,11 +111,15 @@ Value limits_of(const Call& call) {
 
 void define_scalar_type(Registry& r, DType dtype) {
     const std::string path = text("np.", dtype);
-    r.value(path, std::make_shared<ScalarType>(path, dtype, "value?", [dtype](const Call& call) {
-                const Value value = call.given("value") ? call["value"] : Value::integer(0);
-                const Array array = to_array(value, dtype);
-                return array.rank() == 0 ? Parts::of(array).array_or_scalar() : array;
-            }));
+    const auto body = [dtype](const Call& call) {
+        const Array array =
+            to_array(call.given("value") ? call["value"] : Value::integer(0), dtype);
+        return array.rank() == 0 ? Parts::of(array).array_or_scalar() : array;
+    };
+    const auto shortcut = [dtype](Element& value, std::span<const Element> rest) {
+        return rest.empty() && convert_element(value, dtype);
+    };
+    r.value(path, std::make_shared<ScalarType>(path, dtype, "value?", body, shortcut));
 }
 
 }  // namespace
@@ -138,8 +140,8 @@ Value DTypeObject::attribute(const std::string& name) {
 Value dtype_value(DType dtype) {
     static const Values all = [] {
         Values values;
-        for (int k = 0; k < dtype_count; ++k) {
-            values.emplace_back(std::make_shared<DTypeObject>(static_cast<DType>(k)));
+        for (const DType each : all_dtypes) {
+            values.emplace_back(std::make_shared<DTypeObject>(each));
         }
         return values;
     }();
@@ -259,8 +261,8 @@ Array out_array(const Call& call) {
 }
 
 void define_dtypes(Registry& r) {
-    for (int k = 0; k < dtype_count; ++k) {
-        define_scalar_type(r, static_cast<DType>(k));
+    for (const DType dtype : all_dtypes) {
+        define_scalar_type(r, dtype);
     }
     for (const auto& [paths, type] : {std::pair{"np.bool_", "np.bool"},
                                       {"np.intp np.int_", "np.int64"},

@@ -9,8 +9,10 @@ namespace gantry::lang::library {
 // A scalar type such as np.float32 or int, which converts when it is called.
 class ScalarType : public Function {
 public:
-    ScalarType(std::string path, DType dtype, std::string_view signature, Body body)
-        : Function(std::move(path), signature, std::move(body)), dtype_(dtype) {}
+    ScalarType(std::string path, DType dtype, std::string_view signature, Body body,
+               Shortcut shortcut)
+        : Function(std::move(path), signature, std::move(body), std::move(shortcut)),
+          dtype_(dtype) {}
 
     [[nodiscard]] DType dtype() const { return dtype_; }
     [[nodiscard]] std::string description() const override { return "the type " + path(); }

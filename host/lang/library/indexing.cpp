@@ -1,9 +1,11 @@
 #include "lang/library/indexing.hpp"
 
+#include <algorithm>
+
 #include "graph/build.hpp"
-#include "lang/library/elements.hpp"
 #include "lang/library/picking.hpp"
 #include "lang/values/conversion.hpp"
+#include "lang/values/cursor.hpp"
 
 namespace gantry::lang::library {
 namespace {
@@ -14,7 +16,8 @@ Scalar position_in(const Value& sequence, const Value& index) {
 }
 
 Value slice_of_sequence(const Value& sequence, const Slice& slice) {
-    const auto [start, count, step] = bounds_of(slice, length_of(sequence));
+    const auto [from, count, step] = bounds_of(slice, length_of(sequence));
+    const std::int64_t start = std::get<std::int64_t>(from.read());
     if (const auto* range = sequence.as<Range>()) {
         const std::int64_t first = range->start + (start * range->step);
         const std::int64_t stride = count > 1 ? step * range->step : 1;
@@ -35,14 +38,23 @@ void assign_in_list(const Value& list, const Value& index, const Value& value) {
     list.as<List>()->edit()[position] = value;
 }
 
+bool follow(Cursor& cursor, const Value& index) {
+    const auto entries = entries_in(index);
+    Element position;
+    return !entries.empty() && std::ranges::all_of(entries, [&](const Value& entry) {
+        return find_element(entry, position) && cursor.step(position);
+    });
+}
+
 }  // namespace
 
 Value subscript(const Value& object, const Value& index) {
     if (const auto* array = object.as<Array>()) {
-        if (auto element = element_on_host(*array, index)) {
-            return std::move(*element);
+        Cursor cursor(object);
+        if (Element element; follow(cursor, index) && cursor.read(element)) {
+            return value_of(element);
         }
-        Selection selection = select(*array, index, Access::read);
+        Selection selection = select(*array, index);
         if (!selection.pickers.empty()) {
             return gather(selection);
         }
@@ -70,10 +82,14 @@ void assign_subscript(const Value& object, const Value& index, const Value& valu
                " cannot be assigned to; use a list or an array");
     }
     array->require_writable();
-    if (set_element_on_host(*array, index, value)) {
+    Cursor cursor(object);
+    Element element;
+    // In this order, since the array's move to the host is what fetches a value from the device.
+    if (follow(cursor, index) && cursor.read(element) && find_element(value, element) &&
+        cursor.write(element)) {
         return;
     }
-    const Selection selection = select(*array, index, Access::write);
+    const Selection selection = select(*array, index);
     const Array values = to_array(value, array->dtype());
     if (selection.is_element && values.rank() > 0) {
         refuse("one element cannot be set to ", value.description());
@@ -87,7 +103,7 @@ void assign_subscript(const Value& object, const Value& index, const Value& valu
 
 void add_at(const Array& array, const Value& index, const Array& values) {
     array.require_writable();
-    Selection selection = select(array, index, Access::write);
+    Selection selection = select(array, index);
     if (selection.pickers.empty()) {
         selection.view = selection.view.viewed(selection.view.layout().with_axis(0));
         selection.pickers.push_back({graph::integer_constant(DType::int64, 0)});

@@ -124,16 +124,20 @@ void define_math(Registry& r) {
     r.value("math.nan np.nan", Value::real(std::numeric_limits<double>::quiet_NaN()));
     r.value("np.euler_gamma", Value::real(std::numbers::egamma));
     for (const auto& [path, function] : functions_of_one) {
-        r.function(path, "x", [f = function](const Call& call) {
-            return Scalar::compute(f, argument(call, 0));
-        });
+        r.function(
+            path, "x",
+            [f = function](const Call& call) { return Scalar::compute(f, argument(call, 0)); },
+            shortcut_to(function));
     }
     for (const auto& [path, function] : functions_of_two) {
-        r.function(path, "x y", [f = function](const Call& call) {
-            return Scalar::compute(f, argument(call, 0), argument(call, 1));
-        });
+        r.function(
+            path, "x y",
+            [f = function](const Call& call) {
+                return Scalar::compute(f, argument(call, 0), argument(call, 1));
+            },
+            shortcut_to(function, 2));
     }
-    r.function("math.log", "x base?", logarithm);
+    r.function("math.log", "x base?", logarithm, shortcut_to(of_one<std::log>));
 }
 
 }  // namespace gantry::lang::library

@@ -1,6 +1,7 @@
 // Python's operators on every kind of value.
 #include <algorithm>
 
+#include "lang/library/calculator.hpp"
 #include "lang/library/library.hpp"
 #include "lang/library/numbers.hpp"
 #include "lang/library/products.hpp"
@@ -12,14 +13,6 @@ namespace gantry::lang::library {
 namespace {
 
 using Op = BinaryOperator;
-
-// In the order of the operators.
-constexpr std::string_view binary_ufuncs[] = {
-    "np.add",         "np.subtract",   "np.multiply",    "np.divide",       "np.floor_divide",
-    "np.remainder",   "np.power",      "np.matmul",      "np.bitwise_and",  "np.bitwise_or",
-    "np.bitwise_xor", "np.left_shift", "np.right_shift", "np.equal",        "np.not_equal",
-    "np.less",        "np.less_equal", "np.greater",     "np.greater_equal"};
-constexpr std::string_view unary_ufuncs[] = {"np.positive", "np.negative", "np.invert"};
 
 bool is_comparison(Op op) { return op >= Op::equal && op <= Op::greater_equal; }
 
@@ -130,9 +123,8 @@ Value array_binary(Op op, const Value& left, const Value& right) {
     if (left.is<None>() || right.is<None>()) {
         refuse("'", spelling(op), "' does not take an array and None; to test, write 'is None'");
     }
-    // np.float64 is a Python float, so a Python complex number on its left handles it.
-    if (is_kind(left, NumberKind::complex) && is_numpy_scalar(right) &&
-        right.as<Array>()->dtype() == DType::float64) {
+    if (left.is<Scalar>() && is_numpy_scalar(right) &&
+        leaves_to_python(left.as<Scalar>()->kind(), right.as<Array>()->dtype())) {
         return binary(op, left, to_scalar(right));
     }
     // NumPy squares, which matters only for the type that bools give.
@@ -140,7 +132,7 @@ Value array_binary(Op op, const Value& left, const Value& right) {
         left.as<Array>()->dtype() == DType::boolean && to_real(right, "an exponent") == 2) {
         return ufunc("np.square", left);
     }
-    return ufunc(binary_ufuncs[static_cast<int>(op)], left, right);
+    return ufunc_for(op).apply({left, right}).array_or_scalar();
 }
 
 }  // namespace
@@ -155,7 +147,7 @@ Value unary(UnaryOperator op, const Value& operand) {
     if (!operand.is<Array>()) {
         refuse("this operator takes a number or an array, not ", operand.description());
     }
-    return ufunc(unary_ufuncs[static_cast<int>(op)], operand);
+    return ufunc_for(op).apply({operand}).array_or_scalar();
 }
 
 Value binary(BinaryOperator op, const Value& left, const Value& right) {
@@ -167,6 +159,10 @@ Value binary(BinaryOperator op, const Value& left, const Value& right) {
     }
     if (left.is<Scalar>() && right.is<Scalar>()) {
         return Scalar::compute(number_function(op), *left.as<Scalar>(), *right.as<Scalar>());
+    }
+    if (Element a, b;
+        find_element(left, a) && find_element(right, b) && calculator().binary(op, a, b)) {
+        return value_of(a);
     }
     if (op == Op::modulo && left.is<std::string>()) {
         return percent_formatted(*left.as<std::string>(), right);

@@ -66,9 +66,10 @@ public:
         shape_ = others.shape;
         shape_.insert(shape_.begin() + selection.picked_axis, keys_->shape.begin(),
                       keys_->shape.end());
+        const NodePtr shift = selection.view.shift_node();
         positions_ =
             apply(GANTRY_OP_ADD, spread(offsets_),
-                  advance(Scalar(others.offset), selection.view.shift()).node(DType::int64));
+                  shift ? plus_multiple(shift, int64(others.offset), 1) : int64(others.offset));
         for (int axis = 0; axis < others.rank(); ++axis) {
             Shape along(shape_.size(), 1);
             along[axis < selection.picked_axis ? axis : axis + keys_->rank()] = others.shape[axis];

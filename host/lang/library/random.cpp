@@ -1,14 +1,18 @@
 // np.random. Each element is a function of the seed, the number of the call and its own position,
 // so that a draw fuses with its users and is the same on every device.
 #include <array>
+#include <map>
 #include <numbers>
+#include <utility>
 
+#include "graph/formula.hpp"
 #include "lang/library/dtypes.hpp"
 #include "lang/library/library.hpp"
 #include "lang/library/numbers.hpp"
 #include "lang/library/real_math.hpp"
 #include "lang/values/entropy.hpp"
 #include "lang/values/session.hpp"
+#include "lang/values/tape.hpp"
 
 namespace gantry::lang::library {
 namespace {
@@ -37,6 +41,15 @@ Words philox(Words counter, const Term& key) {
         keys[1] = keys[1] + key_steps[1];
     }
     return counter;
+}
+
+Words words_of_call(const Shape& shape, const Term& call, const Term& seed) {
+    const std::int64_t count = element_count(shape);
+    const Term position = iota(count).reshape(shape);
+    return philox(
+        {low_word(position), count > UINT32_MAX ? high_word(position) : constant(DType::uint32, 0),
+         low_word(call), high_word(call)},
+        seed);
 }
 
 // From 0 up to but not including 1. No step rounds, and none needs a 64-bit integer.
@@ -98,30 +111,28 @@ public:
     }
 
     Words draw(const Shape& shape) {
-        const std::int64_t count = element_count(shape);
-        const Term position = iota(count).reshape(shape);
-        const Term call = calls_->node(DType::int64);
-        *calls_ =
-            Scalar::compute(number_function(BinaryOperator::add), *calls_, Scalar(std::int64_t{1}));
-        return philox({low_word(position),
-                       count > UINT32_MAX ? high_word(position) : constant(DType::uint32, 0),
-                       low_word(call), high_word(call)},
-                      key_for(count));
+        const graph::Nodes words = next_draw(
+            shape, words_, [](const Words& all) { return graph::Nodes(all.begin(), all.end()); });
+        return {words[0], words[1], words[2], words[3]};
     }
 
     Term uniform(const Shape& shape, DType type) {
-        const Words words = draw(shape);
-        return unit_interval(words[0], words[1], type);
+        return next_float(shape, uniform_[type], [type](const Words& words) {
+            return unit_interval(words[0], words[1], type);
+        });
     }
 
     // By the method of Box and Muller.
     Term normal(const Shape& shape, DType type) {
-        const Words words = draw(shape);
-        const Term radius = sqrt(-2 * log(1 - unit_interval(words[0], words[1], type)));
-        return radius * cos(unit_interval(words[2], words[3], type) * (2 * std::numbers::pi));
+        return next_float(shape, normal_[type], [type](const Words& words) {
+            const Term radius = sqrt(-2 * log(1 - unit_interval(words[0], words[1], type)));
+            return radius * cos(unit_interval(words[2], words[3], type) * (2 * std::numbers::pi));
+        });
     }
 
 private:
+    using Formula = std::optional<graph::Formula>;
+
     // Unlike Session's own, it leaves a run without loops free to be replayed.
     static void abandon_any_traces() {
         if (!session().traces().empty()) {
@@ -140,6 +151,40 @@ private:
         return graph::unfolded(seed_->node(DType::uint64));
     }
 
+    // What `make` makes of the words of the next draw. A single draw is worked out on the host.
+    template <typename Make>
+    graph::Nodes next_draw(const Shape& shape, Formula& formula, const Make& make) {
+        const Scalar call = std::exchange(*calls_, advance(*calls_, Scalar(std::int64_t{1})));
+        if (!shape.empty() || !session().traces().empty()) {
+            return make(
+                words_of_call(shape, call.node(DType::int64), key_for(element_count(shape))));
+        }
+        if (has_entropy_) {
+            session().forbid_replay();
+        }
+        if (!formula) {
+            const graph::Nodes inputs{graph::Formula::make_input(DType::int64),
+                                      graph::Formula::make_input(DType::uint64)};
+            formula.emplace(inputs, make(words_of_call({}, inputs[0], inputs[1])));
+        }
+        formula->set_input(0, to_element(call.read(), DType::int64));
+        formula->set_input(1, to_element(seed_->read(), DType::uint64));
+        formula->evaluate();
+        return formula->outputs_as_constants();
+    }
+
+    // A single one becomes a Python number, so no loop around it can fold.
+    template <typename Make>
+    Term next_float(const Shape& shape, Formula& formula, const Make& make) {
+        if (shape.empty()) {
+            abandon_any_traces();
+        }
+        return next_draw(shape, formula,
+                         [&](const Words& words) { return graph::Nodes{make(words)}; })[0];
+    }
+
+    Formula words_;
+    std::map<DType, Formula> uniform_, normal_;
     Counter seed_ = session().make_counter();
     Counter calls_ = session().make_counter();
     bool has_entropy_ = false;
@@ -170,9 +215,8 @@ Shape shape_of(const Call& call, const Shape& parameters = {}) {
 
 // Without a size, NumPy gives a Python number.
 Value drawn(const Call& call, const Term& values) {
-    const Array array(values);
-    const bool is_number = array.rank() == 0 && !call.has("size") && !call.has("out");
-    return is_number ? Value(to_scalar(array)) : array;
+    const bool is_number = values.rank() == 0 && !call.has("size") && !call.has("out");
+    return is_number ? Value(to_scalar(Array::or_scalar(values))) : Array(values);
 }
 
 DType float_type_of(const Call& call) {

@@ -6,6 +6,7 @@
 #include "lang/library/advice.hpp"
 #include "lang/library/dtypes.hpp"
 #include "lang/library/library.hpp"
+#include "lang/values/element.hpp"
 
 namespace gantry::lang::library {
 namespace {
@@ -66,6 +67,16 @@ Value written_out(const Call& call, const Array& result) {
 
 }  // namespace
 
+Shortcut shortcut_to(NumberFunction function, std::size_t count) {
+    return [function, count](Element& first, std::span<const Element> rest) {
+        if (rest.size() + 1 != count) {
+            return false;
+        }
+        first.set_python(function(first.number(), (rest.empty() ? first : rest[0]).number()));
+        return true;
+    };
+}
+
 Value Named::attribute(const std::string& name) { return entry(path_ + '.' + name); }
 
 Value Function::call(Arguments arguments) {
@@ -80,9 +91,11 @@ void Registry::value(std::string_view paths, const Value& value) {
     }
 }
 
-void Registry::function(std::string_view paths, std::string_view signature, Body body) {
+void Registry::function(std::string_view paths, std::string_view signature, Body body,
+                        Shortcut shortcut) {
     const std::string first(paths.substr(0, paths.find(' ')));
-    value(paths, std::make_shared<Function>(first, signature, std::move(body)));
+    value(paths,
+          std::make_shared<Function>(first, signature, std::move(body), std::move(shortcut)));
 }
 
 const Value* Registry::find(const std::string& path) const {

@@ -22,19 +22,30 @@ private:
 };
 
 using Body = std::function<Value(const Call&)>;
+// See Object::call_on_host.
+using Shortcut = std::function<bool(Element& first, std::span<const Element> rest)>;
+// For a function that is `function` of `count` numbers, whether Python's or NumPy's.
+Shortcut shortcut_to(NumberFunction function, std::size_t count = 1);
 
 // If it has a parameter `out`, the body's result is also written there.
 class Function : public Named {
 public:
-    Function(std::string path, std::string_view signature, Body body)
-        : Named(std::move(path)), signature_(signature), body_(std::move(body)) {}
+    Function(std::string path, std::string_view signature, Body body, Shortcut shortcut)
+        : Named(std::move(path)),
+          signature_(signature),
+          body_(std::move(body)),
+          shortcut_(std::move(shortcut)) {}
 
     [[nodiscard]] std::string description() const override { return "the function " + path(); }
     Value call(Arguments arguments) override;
+    bool call_on_host(Element& first, std::span<const Element> rest) override {
+        return shortcut_ && shortcut_(first, rest);
+    }
 
 private:
     Signature signature_;
     Body body_;
+    Shortcut shortcut_;
 };
 
 class Registry {
@@ -42,7 +53,8 @@ public:
     // `paths` holds one or more, with spaces between.
     void value(std::string_view paths, const Value& value);
     // `signature` must be a literal.
-    void function(std::string_view paths, std::string_view signature, Body body);
+    void function(std::string_view paths, std::string_view signature, Body body,
+                  Shortcut shortcut = {});
 
     [[nodiscard]] const Value* find(const std::string& path) const;
     // The method `name` of `self`, whose type's entries are below `type`.

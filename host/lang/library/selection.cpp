@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "graph/build.hpp"
+#include "lang/library/indexing.hpp"
+#include "lang/library/term.hpp"
 #include "lang/values/conversion.hpp"
 #include "lang/values/session.hpp"
 
@@ -16,6 +17,25 @@ Number wrap_position(const Number& position, const Number& length) {
         refuse("index ", given, " is out of range for a length of ", count);
     }
     return given < 0 ? given + count : given;
+}
+
+template <std::int64_t least>
+Number clamp_bound(const Number& bound, const Number& length) {
+    const std::int64_t given = std::get<std::int64_t>(bound);
+    const std::int64_t count = std::get<std::int64_t>(length);
+    return std::clamp(given < 0 ? given + count : given, least, least + count);
+}
+
+// A start that varies goes into the shift, from the lowest place that the slice could have.
+void apply_slice(const SliceBounds& bounds, int axis, graph::Layout& layout, Scalar& shift) {
+    const auto [start, count, step] = bounds;
+    std::int64_t first = step < 0 && count > 0 ? (1 - count) * step : 0;
+    if (start.varies() && count > 0) {
+        shift = advance(shift, advance(Scalar(-first), start), layout.strides[axis]);
+    } else if (!start.varies()) {
+        first = std::get<std::int64_t>(start.read());
+    }
+    layout = layout.sliced(axis, first, count, step);
 }
 
 enum class EntryKind { integer, slice, new_axis, ellipsis, picker };
@@ -61,17 +81,12 @@ Entry classify(const Value& value) {
     return {EntryKind::picker, &value, array.read()};
 }
 
-// Inside a loop, a position that the device computes stays there wherever no view is called for,
-// since reading it would keep the loop from being folded.
-void keep_positions_on_the_device(std::vector<Entry>& entries) {
-    for (Entry& entry : entries) {
-        const auto* array = entry.value->as<Array>();
-        if (entry.kind == EntryKind::integer && array != nullptr) {
-            if (graph::NodePtr node = array->read(); node->kind != graph::Kind::constant) {
-                entry = {EntryKind::picker, entry.value, std::move(node)};
-            }
-        }
-    }
+// Inside a loop, a position that the device computes stays there, since reading it would keep the
+// loop from being folded. Null for any other.
+graph::NodePtr position_on_device(const Value& position) {
+    const auto* array = session().traces().empty() ? nullptr : position.as<Array>();
+    graph::NodePtr node = array != nullptr ? array->read() : nullptr;
+    return node && node->kind != graph::Kind::constant ? node : nullptr;
 }
 
 void check_mask_shape(const Picker& mask, const Shape& shape) {
@@ -95,23 +110,21 @@ SliceBounds bounds_of(const Slice& slice, std::int64_t length) {
     if (step == 0) {
         refuse("a slice's step cannot be 0");
     }
-    const std::int64_t least = step > 0 ? 0 : -1;
-    const std::int64_t greatest = least + length;
-    const auto bound = [&](const Value& part, std::int64_t if_none) {
+    const auto bound = [&](const Value& part, bool is_low) {
         if (part.is<None>()) {
-            return if_none;
+            return Scalar((is_low ? 0 : length) - (step > 0 ? 0 : 1));
         }
-        const std::int64_t given = to_integer(part, "a slice's bound");
-        return std::clamp(given < 0 ? given + length : given, least, greatest);
+        return Scalar::compute(step > 0 ? clamp_bound<0> : clamp_bound<-1>,
+                               to_integer_scalar(part, "a slice's bound"), Scalar(length));
     };
-    const std::int64_t start = bound(parts[0], step > 0 ? least : greatest);
-    const std::int64_t stop = bound(parts[1], step > 0 ? greatest : least);
-    return {start, Range{start, stop, step}.length(), step};
+    const Scalar start = bound(parts[0], step > 0);
+    const Scalar span = advance(bound(parts[1], step < 0), start, -1);
+    return {start, Range{0, std::get<std::int64_t>(span.read()), step}.length(), step};
 }
 
-Selection select(const Array& array, const Value& index, Access access) {
+Selection select(const Array& array, const Value& index) {
     std::vector<Entry> entries;
-    for (const Value& part : index.is<Tuple>() ? std::span(*index.items()) : std::span(&index, 1)) {
+    for (const Value& part : entries_in(index)) {
         entries.push_back(classify(part));
     }
     int indexed_axes = 0;
@@ -128,10 +141,8 @@ Selection select(const Array& array, const Value& index, Access access) {
     const bool is_element =
         indexed_axes == array.rank() &&
         std::ranges::count(entries, EntryKind::integer, &Entry::kind) == std::ssize(entries);
-    if (!session().traces().empty() && (is_element || access == Access::write)) {
-        keep_positions_on_the_device(entries);
-    }
 
+    Array moved = array;
     graph::Layout layout = array.layout();
     Scalar shift(std::int64_t{0});
     std::vector<Picker> pickers;
@@ -149,13 +160,20 @@ Selection select(const Array& array, const Value& index, Access access) {
         }
         last_picked = picks;
         if (entry.kind == EntryKind::integer) {
-            const Scalar position = to_integer_scalar(*entry.value, "an index");
-            shift = advance(shift, checked_position(position, layout.shape[axis]),
-                            layout.strides[axis]);
+            if (const graph::NodePtr position = position_on_device(*entry.value)) {
+                moved = moved.shifted(
+                    Term(checked_positions(position, layout.shape[axis], array_axis)) *
+                    graph::integer_constant(DType::int64, layout.strides[axis]));
+            } else {
+                const Scalar known = to_integer_scalar(*entry.value, "an index");
+                shift = advance(shift, checked_position(known, layout.shape[axis]),
+                                layout.strides[axis]);
+            }
             layout = layout.at(axis, 0);
         } else if (entry.kind == EntryKind::slice) {
-            const SliceBounds bounds = bounds_of(*entry.value->as<Slice>(), layout.shape[axis]);
-            layout = layout.sliced(axis++, bounds.start, bounds.count, bounds.step);
+            apply_slice(bounds_of(*entry.value->as<Slice>(), layout.shape[axis]), axis, layout,
+                        shift);
+            ++axis;
         } else if (entry.kind == EntryKind::new_axis) {
             layout = layout.with_axis(axis++);
         } else if (entry.kind == EntryKind::ellipsis) {
@@ -170,7 +188,7 @@ Selection select(const Array& array, const Value& index, Access access) {
         }
         array_axis += entry.axis_count();
     }
-    return {array.viewed(std::move(layout)).shifted(shift), std::move(pickers), picked_axis,
+    return {moved.viewed(std::move(layout)).shifted(shift), std::move(pickers), picked_axis,
             is_element};
 }
 

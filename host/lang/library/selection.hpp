@@ -5,11 +5,17 @@
 
 namespace gantry::lang::library {
 
+// The items of a tuple, or else the index itself.
+inline std::span<const Value> entries_in(const Value& index) {
+    return index.is<Tuple>() ? std::span(*index.items()) : std::span(&index, 1);
+}
+
 // Negative positions count from the end. Refuses one that is out of range.
 Scalar checked_position(const Scalar& position, std::int64_t length);
 
 struct SliceBounds {
-    std::int64_t start, count, step;
+    Scalar start;  // A loop folds while a slice only moves.
+    std::int64_t count, step;
 };
 SliceBounds bounds_of(const Slice& slice, std::int64_t length);
 
@@ -32,8 +38,6 @@ struct Selection {
     [[nodiscard]] bool is_one_mask() const { return pickers.size() == 1 && pickers[0].is_mask(); }
 };
 
-enum class Access { read, write };
-
-Selection select(const Array& array, const Value& index, Access access);
+Selection select(const Array& array, const Value& index);
 
 }  // namespace gantry::lang::library

@@ -17,7 +17,7 @@ Items copies_of(const Items& items, std::int64_t count) {
 }
 
 template <typename Items>
-void append(Items& items, const Items& more) {
+void add_to(Items& items, const Items& more) {
     require_short(static_cast<double>(items.size() + more.size()));
     items.insert(items.end(), more.begin(), more.end());
 }
@@ -28,15 +28,9 @@ Value of_same_kind(const Value& sequence, Values items) {
 
 }  // namespace
 
-void require_short(double length) {
-    if (length > 1e7) {
-        refuse("a list, tuple or string can hold at most 10,000,000 items; use an array");
-    }
-}
-
 void require_shallow(int depth) {
     if (depth > 100) {
-        refuse("these lists are nested over 100 deep, or hold themselves");
+        refuse("these sequences are nested over 100 deep, or hold themselves");
     }
 }
 
@@ -50,18 +44,17 @@ Value repeated(const Value& sequence, std::int64_t count) {
 Value followed_by(const Value& first, const Value& second) {
     if (first.is<std::string>()) {
         std::string result = *first.as<std::string>();
-        append(result, *second.as<std::string>());
+        add_to(result, *second.as<std::string>());
         return result;
     }
     Values items = *first.items();
-    append(items, *second.items());
+    add_to(items, *second.items());
     return of_same_kind(first, std::move(items));
 }
 
 void extend(const List& list, const Value& items) {
-    require_short(static_cast<double>(length_of(items)));
     const Values more = unpack(items);
-    append(list.edit(), more);
+    add_to(list.edit(), more);
 }
 
 }  // namespace gantry::lang::library

@@ -5,7 +5,6 @@
 
 namespace gantry::lang::library {
 
-void require_short(double length);
 // For whatever walks nested lists, which may even hold themselves.
 void require_shallow(int depth);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "lang/library/calculator.hpp"
 #include "lang/library/indexing.hpp"
 
 namespace gantry::lang::library {
@@ -50,15 +51,16 @@ void require_supported(const Ufunc& ufunc, DType type) {
     }
 }
 
+bool is_whole_operand(const Operand& operand) { return operand.dtype() < DType::float32; }
+
 // Whether promotion would round an integer, or refuse a Python one for its size.
 bool needs_exact_comparison(const Operands& operands, DType promoted) {
-    const auto is_whole = [](const Operand& operand) { return operand.dtype() < DType::float32; };
     const auto may_not_fit = [&](const Operand& operand) {
         const Scalar* weak = operand.weak();
         return weak != nullptr && weak->kind() == NumberKind::integer &&
                (weak->varies() || !can_hold(promoted, weak->read()));
     };
-    return std::ranges::all_of(operands, is_whole) &&
+    return std::ranges::all_of(operands, is_whole_operand) &&
            (is_float(promoted) || std::ranges::any_of(operands, may_not_fit));
 }
 
@@ -132,6 +134,22 @@ Value add_at_indices(const Call& call) {
     return {};
 }
 
+// In the order of the operators, with "-" for one that has no ufunc.
+std::vector<const Ufunc*> ufuncs_named(std::string_view names) {
+    std::vector<const Ufunc*> found;
+    for (const std::string_view name : words_of(names)) {
+        found.push_back(name != "-" ? &ufunc_named(name) : nullptr);
+    }
+    return found;
+}
+
+Shortcut shortcut_of(const Ufunc& ufunc) {
+    return [&ufunc](Element& first, std::span<const Element> rest) {
+        return rest.size() == (ufunc.unary != nullptr ? 0 : 1) &&
+               calculator().apply(ufunc, first, rest.empty() ? first : rest[0]);
+    };
+}
+
 }  // namespace
 
 Parts Ufunc::apply(const Operands& operands, std::optional<DType> dtype) const {
@@ -151,6 +169,16 @@ Parts Ufunc::apply(const Operands& operands, std::optional<DType> dtype) const {
     return a.is_complex() ? complex_binary(a, b) : Parts{binary(a.re, b.re)};
 }
 
+DType Ufunc::type_of_operand(const Operands& operands, std::size_t position) const {
+    const Operand& operand = operands[position];
+    const bool keeps_its_type =
+        operand.weak() == nullptr || rule == Rule::truths ||
+        (rule == Rule::comparison && std::ranges::all_of(operands, is_whole_operand));
+    const DType type = computing_type(*this, operands);
+    require_supported(*this, type);
+    return keeps_its_type ? operand.dtype() : type;
+}
+
 const Ufunc& ufunc_named(std::string_view name) {
     static const auto by_name = [] {
         std::unordered_map<std::string_view, const Ufunc*> table;
@@ -160,6 +188,19 @@ const Ufunc& ufunc_named(std::string_view name) {
         return table;
     }();
     return *by_name.at(name);
+}
+
+const Ufunc& ufunc_for(UnaryOperator op) {
+    static const auto table = ufuncs_named("np.positive np.negative np.invert");
+    return *table[static_cast<int>(op)];
+}
+
+const Ufunc& ufunc_for(BinaryOperator op) {
+    static const auto table = ufuncs_named(
+        "np.add np.subtract np.multiply np.divide np.floor_divide np.remainder np.power - "
+        "np.bitwise_and np.bitwise_or np.bitwise_xor np.left_shift np.right_shift np.equal "
+        "np.not_equal np.less np.less_equal np.greater np.greater_equal");
+    return *table[static_cast<int>(op)];
 }
 
 Array ufunc(std::string_view name, const Value& a) {
@@ -188,12 +229,15 @@ Array fitted_to(const Array& out, const Array& result, std::string_view function
 void define_ufuncs(Registry& r) {
     for (const Ufunc& f : all_ufuncs()) {
         if (f.unary != nullptr) {
-            r.function(f.paths, "x out? * where? dtype?",
-                       [&f](const Call& call) { return finish_call(f, call, {call[0]}); });
+            r.function(
+                f.paths, "x out? * where? dtype?",
+                [&f](const Call& call) { return finish_call(f, call, {call[0]}); }, shortcut_of(f));
             continue;
         }
-        r.function(f.paths, "x1 x2 out? * where? dtype?",
-                   [&f](const Call& call) { return finish_call(f, call, {call[0], call[1]}); });
+        r.function(
+            f.paths, "x1 x2 out? * where? dtype?",
+            [&f](const Call& call) { return finish_call(f, call, {call[0], call[1]}); },
+            shortcut_of(f));
         r.function(std::string(f.name()) + ".outer", "a b * out? dtype?",
                    [&f](const Call& call) { return ufunc_outer(f, call); });
     }

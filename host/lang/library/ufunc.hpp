@@ -4,6 +4,7 @@
 #include <span>
 
 #include "lang/library/dtypes.hpp"
+#include "lang/syntax/tree.hpp"
 
 namespace gantry::lang::library {
 
@@ -34,6 +35,8 @@ struct Ufunc {
     [[nodiscard]] std::string_view name() const { return paths.substr(0, paths.find(' ')); }
     // With `dtype`, it computes in that type.
     [[nodiscard]] Parts apply(const Operands& operands, std::optional<DType> dtype = {}) const;
+    // The type of a NumPy scalar that would act as this operand does.
+    [[nodiscard]] DType type_of_operand(const Operands& operands, std::size_t position) const;
 
     std::string_view paths;
     Rule rule;
@@ -46,6 +49,13 @@ struct Ufunc {
 std::span<const Ufunc> all_ufuncs();
 // By its first path, such as "np.add".
 const Ufunc& ufunc_named(std::string_view name);
+// Of an operator that has one.
+const Ufunc& ufunc_for(UnaryOperator op);
+const Ufunc& ufunc_for(BinaryOperator op);
+// np.float64 is a Python float, so a Python complex number on an operator's left handles it.
+inline bool leaves_to_python(NumberKind left, DType right_scalar) {
+    return left == NumberKind::complex && right_scalar == DType::float64;
+}
 
 Array ufunc(std::string_view name, const Value& a);
 Array ufunc(std::string_view name, const Value& a, const Value& b);

@@ -66,18 +66,9 @@ std::string number_text(const Number& number, DType float_type) {
 Number element_at(const HostArray& array, std::int64_t position) {
     const gantry_type type = abi_type(real_type(array.dtype));
     const auto load = [&](std::int64_t at) { return gantry_load(type, array.data.get(), at); };
-    if (is_complex(array.dtype)) {
-        return std::complex(gantry_to_double(type, load(2 * position)),
-                            gantry_to_double(type, load(2 * position + 1)));
-    }
-    const gantry_scalar value = load(position);
-    if (is_float(array.dtype)) {
-        return gantry_to_double(type, value);
-    }
-    if (array.dtype == DType::boolean) {
-        return value.u != 0;
-    }
-    return is_unsigned(array.dtype) && value.i < 0 ? Number(value.u) : Number(value.i);
+    return is_complex(array.dtype)
+               ? number_from(array.dtype, load(2 * position), load((2 * position) + 1))
+               : number_from(array.dtype, load(position));
 }
 
 }  // namespace gantry::lang

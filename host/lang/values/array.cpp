@@ -18,6 +18,12 @@ void check_rank(const Shape& shape) {
     }
 }
 
+void note_use(const graph::Node& values) {
+    if (values.size != 1) {
+        session().note_array_use();
+    }
+}
+
 // As x86-64 truncates: what does not fit, and NaN, give the least integer.
 NodePtr truncate_to_signed(const NodePtr& node, DType type) {
     const int bits = static_cast<int>(8 * byte_size(type));
@@ -69,6 +75,7 @@ Array::Array(NodePtr real, NodePtr imaginary) : dtype_(real->type) {
         dtype_ = dtype_ == DType::float32 ? DType::complex64 : DType::complex128;
     }
     check_rank(real->shape);
+    note_use(*real);
     layout_ = graph::Layout::c_order(real->shape);
     real_ = std::make_shared<Storage>(std::move(real));
 }
@@ -90,26 +97,28 @@ Array Array::from_interleaved(const NodePtr& pairs) {
 
 NodePtr Array::shift_node() const {
     const bool is_zero = !shift_.varies() && std::get<std::int64_t>(shift_.read()) == 0;
-    return is_zero ? nullptr : shift_.node(DType::int64);
+    NodePtr known = is_zero ? nullptr : shift_.node(DType::int64);
+    if (!device_shift_) {
+        return known;
+    }
+    return known ? graph::apply(GANTRY_OP_ADD, device_shift_->read(), std::move(known))
+                 : device_shift_->read();
 }
 
-const StoragePtr& Array::storage() const {
-    if (!real_) {
-        real_ = std::make_shared<Storage>(read());
-    }
-    return real_;
-}
+void Array::make_storage() const { real_ = std::make_shared<Storage>(read()); }
 
 void Array::forget_value() {
     if (known_) {
-        real_ = std::make_shared<Storage>(read());
+        make_storage();
         known_.reset();
     }
 }
 
 NodePtr Array::read() const {
-    return known_ ? graph::constant_bits(dtype_, *known_)
-                  : graph::view(real_->read(), layout_, shift_node());
+    NodePtr values = known_ ? graph::constant_bits(dtype_, *known_)
+                            : graph::view(real_->read(), layout_, shift_node());
+    note_use(*values);
+    return values;
 }
 
 NodePtr Array::read_imaginary() const {
@@ -138,6 +147,14 @@ Array Array::shifted(const Scalar& elements) const {
     return result;
 }
 
+Array Array::shifted(NodePtr elements) const {
+    Array result = *this;
+    result.device_shift_ = std::make_shared<Storage>(
+        device_shift_ ? graph::apply(GANTRY_OP_ADD, device_shift_->read(), std::move(elements))
+                      : std::move(elements));
+    return result;
+}
+
 Array Array::read_only() const {
     Array result = *this;
     result.writable_ = false;
@@ -162,6 +179,12 @@ Array Array::imaginary_part() const {
 
 Array Array::as_scalar() const {
     return or_scalar(read(), imaginary_ ? read_imaginary() : nullptr);
+}
+
+Array Array::as_scalar_in_place() const {
+    Array result = *this;
+    result.is_scalar_ = true;
+    return result;
 }
 
 Array Array::copy() const { return converted(dtype_); }
@@ -197,6 +220,7 @@ void Array::assign(const Array& source) const {
 }
 
 void Array::write_part(Storage& storage, NodePtr value) const {
+    note_use(*value);
     const std::int64_t last_old_node = graph::stamp().next_serial;
     NodePtr updated = graph::update(storage.read(), layout_, std::move(value), shift_node());
     if (session().fuses() && updated->serial > last_old_node) {

@@ -28,6 +28,11 @@ public:
     [[nodiscard]] bool is_scalar() const { return is_scalar_; }
     // The value of a real NumPy scalar, if the host has it.
     [[nodiscard]] const std::optional<gantry_scalar>& known() const { return known_; }
+    // Makes a known scalar another one of the same type.
+    void set_known(gantry_scalar value) {
+        known_ = value;
+        real_.reset();
+    }
 
     // The present values; of a complex array, the real parts.
     [[nodiscard]] graph::NodePtr read() const;
@@ -40,6 +45,8 @@ public:
     [[nodiscard]] Array viewed(graph::Layout layout) const;
     // Moved by an integer number of elements, which may vary in a loop.
     [[nodiscard]] Array shifted(const Scalar& elements) const;
+    // The same, by an int64 scalar that the device computes.
+    [[nodiscard]] Array shifted(graph::NodePtr elements) const;
     [[nodiscard]] Array read_only() const;
     [[nodiscard]] Array real_part() const;
     [[nodiscard]] Array imaginary_part() const;
@@ -47,6 +54,8 @@ public:
     [[nodiscard]] Array copy() const;
     // A copy of an array with no dimensions, as a NumPy scalar.
     [[nodiscard]] Array as_scalar() const;
+    // The same without a copy, for an element that nothing will change.
+    [[nodiscard]] Array as_scalar_in_place() const;
     // A copy as NumPy's astype makes it, for any pair of types. A NumPy scalar stays one.
     [[nodiscard]] Array converted(DType dtype) const;
     // As `self[...] = source`: converts, broadcasts, and refuses if the array is read-only.
@@ -54,21 +63,35 @@ public:
     void require_writable() const;
 
     // For indexing and for folding loops.
-    [[nodiscard]] const StoragePtr& storage() const;
+    [[nodiscard]] const StoragePtr& storage() const {
+        if (!real_) {
+            make_storage();
+        }
+        return real_;
+    }
     // Gives a known scalar storage of its own instead, so that a loop can carry it.
     void forget_value();
     [[nodiscard]] const StoragePtr& imaginary_storage() const { return imaginary_; }
-    [[nodiscard]] const Scalar& shift() const { return shift_; }
+    // What moves its window, as an int64 scalar; null if nothing does.
+    [[nodiscard]] graph::NodePtr shift_node() const;
+    [[nodiscard]] bool is_placed_by_device() const { return device_shift_ != nullptr; }
+    // Whether it is the same in each step of a loop, and the host knows it.
+    [[nodiscard]] bool has_fixed_position() const { return !shift_.varies() && !device_shift_; }
+    // Of its first element in the storage, if that is fixed.
+    [[nodiscard]] std::int64_t first_position() const {
+        return layout_.offset + std::get<std::int64_t>(shift_.read());
+    }
     [[nodiscard]] bool is_writable() const { return writable_; }
 
 private:
-    [[nodiscard]] graph::NodePtr shift_node() const;
+    void make_storage() const;
     void write_part(Storage& storage, graph::NodePtr value) const;
 
     mutable StoragePtr real_;  // Made on demand for a known scalar.
     StoragePtr imaginary_;
     graph::Layout layout_;
     Scalar shift_{std::int64_t{0}};
+    StoragePtr device_shift_;
     DType dtype_;
     bool is_scalar_ = false;
     bool writable_ = true;

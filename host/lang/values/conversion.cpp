@@ -1,17 +1,18 @@
 #include "lang/values/conversion.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include "gantry/evaluate.h"
 #include "graph/build.hpp"
+#include "lang/values/cursor.hpp"
 #include "lang/values/session.hpp"
 #include "lang/values/tape.hpp"
 
 namespace gantry::lang {
 namespace {
 
-// Beyond this, a program should use an array.
-constexpr std::int64_t most_unpacked_items = 1 << 24;
+constexpr std::size_t most_scalars_left_on_the_device = 64;
 
 DType signed_of_size(std::int64_t bytes) {
     switch (bytes) {
@@ -22,16 +23,6 @@ DType signed_of_size(std::int64_t bytes) {
     }
 }
 
-Number element_as_number(DType type, gantry_scalar element) {
-    if (type == DType::boolean) {
-        return element.u != 0;
-    }
-    if (is_float(type)) {
-        return gantry_to_double(abi_type(type), element);
-    }
-    return type == DType::uint64 && element.i < 0 ? Number(element.u) : Number(element.i);
-}
-
 Scalar storable(const Scalar& number, DType dtype) {
     if (number.kind() == NumberKind::complex && !is_complex(dtype)) {
         refuse("a complex number cannot be stored as ", dtype,
@@ -40,7 +31,7 @@ Scalar storable(const Scalar& number, DType dtype) {
     return number;
 }
 
-// The leaves of nested sequences, in C order, and the shape that they make.
+// The leaves of nested sequences, which must outlive it, and the shape that they make.
 class Nest {
 public:
     explicit Nest(const Value& value) { walk(value, 0); }
@@ -56,21 +47,20 @@ public:
     }
 
     [[nodiscard]] Array to_array(DType dtype) const {
-        const auto is_plain = [](const Value& leaf) {
-            return leaf.is<Scalar>() && !leaf.as<Scalar>()->varies();
-        };
-        const auto part =
-            std::ranges::all_of(leaves_, is_plain) ? &Nest::from_numbers : &Nest::from_arrays;
-        return Array((this->*part)(dtype, false),
-                     is_complex(dtype) ? (this->*part)(dtype, true) : nullptr);
+        if (std::optional<Array> array = from_elements(dtype)) {
+            return *array;
+        }
+        return Array(from_arrays(dtype, false),
+                     is_complex(dtype) ? from_arrays(dtype, true) : nullptr);
     }
 
 private:
     void walk(const Value& value, std::size_t depth) {
         if (value.items() != nullptr || value.is<Range>()) {
-            const Values items = unpack(value);
-            expect_extent(depth, std::ssize(items));
-            for (const Value& item : items) {
+            const Values* items =
+                value.is<Range>() ? &unpacked_.emplace_back(unpack(value)) : value.items();
+            expect_extent(depth, std::ssize(*items));
+            for (const Value& item : *items) {
                 walk(item, depth + 1);
             }
             return;
@@ -85,7 +75,7 @@ private:
         if (depth != shape_.size()) {
             refuse_ragged();
         }
-        leaves_.push_back(value);
+        leaves_.emplace_back(value);
     }
 
     void expect_extent(std::size_t depth, std::int64_t extent) {
@@ -103,16 +93,35 @@ private:
         refuse("these items differ in shape, so they do not make an array");
     }
 
-    [[nodiscard]] graph::NodePtr from_numbers(DType dtype, bool imaginary) const {
-        const DType type = real_type(dtype);
-        const HostArray elements = HostArray::allocate(type, shape_);
-        std::int64_t position = 0;
-        for (const Value& leaf : leaves_) {
-            const Scalar number = storable(*leaf.as<Scalar>(), dtype);
-            gantry_store(abi_type(type), elements.data.get(), position++,
-                         to_element((imaginary ? number.imaginary_part() : number).read(), type));
+    [[nodiscard]] std::optional<Array> from_elements(DType dtype) const {
+        const auto is_element = [](const Value& leaf) {
+            return leaf.is<Scalar>() || leaf.as<Array>()->is_scalar();
+        };
+        if (!std::ranges::all_of(leaves_, is_element)) {
+            return std::nullopt;
         }
-        return graph::from_host(elements);
+        // Fetching many scalars one by one is quicker than a kernel for each.
+        if (leaves_.size() > most_scalars_left_on_the_device && session().traces().empty() &&
+            session().may_work_on_host()) {
+            session().start_on_host();
+            session().add_element_steps(std::ssize(leaves_));
+        }
+        const DType type = real_type(dtype);
+        const HostArray real = HostArray::allocate(type, shape_);
+        const HostArray imaginary =
+            HostArray::allocate(type, is_complex(dtype) ? shape_ : Shape{0});
+        Element element;
+        for (std::int64_t position = 0; position < std::ssize(leaves_); ++position) {
+            if (!find_element(leaves_[position], element) || !convert_element(element, dtype)) {
+                return std::nullopt;
+            }
+            gantry_store(abi_type(type), real.data.get(), position, element.real);
+            if (is_complex(dtype)) {
+                gantry_store(abi_type(type), imaginary.data.get(), position, element.imaginary);
+            }
+        }
+        return Array(graph::from_host(real),
+                     is_complex(dtype) ? graph::from_host(imaginary) : nullptr);
     }
 
     [[nodiscard]] graph::NodePtr from_arrays(DType dtype, bool imaginary) const {
@@ -133,7 +142,8 @@ private:
         return graph::reshape(graph::concatenate(parts, 0), shape_);
     }
 
-    Values leaves_;
+    std::deque<Values> unpacked_;
+    std::vector<std::reference_wrapper<const Value>> leaves_;
     Shape shape_;
 };
 
@@ -201,14 +211,10 @@ Scalar to_scalar(const Value& value) {
     if (array == nullptr || array->size() != 1) {
         refuse("expected one number, not ", value.description());
     }
-    const DType part = real_type(array->dtype());
-    const Number real = element_as_number(
-        part, array->known() ? *array->known() : session().element(array->read()));
-    if (!is_complex(array->dtype())) {
-        return Scalar(real);
-    }
-    const Number imaginary = element_as_number(part, session().element(array->read_imaginary()));
-    return Scalar(std::complex(std::get<double>(real), std::get<double>(imaginary)));
+    const gantry_scalar real = array->known() ? *array->known() : session().element(array->read());
+    return Scalar(number_from(
+        array->dtype(), real,
+        is_complex(array->dtype()) ? session().element(array->read_imaginary()) : real));
 }
 
 Scalar to_integer_scalar(const Value& value, std::string_view what) {
@@ -300,6 +306,11 @@ Value item_of(const Value& sequence, const Scalar& position) {
         return advance(Scalar(range->start), position, range->step);
     }
     if (const auto* array = sequence.as<Array>()) {
+        Cursor cursor(sequence);
+        Element element;
+        if (find_element(position, element) && cursor.step(element) && cursor.read(element)) {
+            return value_of(element);
+        }
         const graph::Layout& layout = array->layout();
         const Array row =
             array->viewed(layout.at(0, 0))
@@ -315,10 +326,7 @@ Values unpack(const Value& sequence) {
     }
     begin_iteration(sequence);
     const std::int64_t length = length_of(sequence);
-    if (length > most_unpacked_items) {
-        refuse(sequence.description(), " has ", length, " items, and a list holds at most ",
-               most_unpacked_items, "; use an array, such as np.arange makes");
-    }
+    require_short(static_cast<double>(length));
     Values items;
     for (std::int64_t position = 0; position < length; ++position) {
         items.push_back(item_of(sequence, Scalar(position)));

@@ -38,10 +38,7 @@ Typed truncated(double real, DType type) {
     return {whole, gantry_cast(whole, GANTRY_FLOAT64, {.f64 = real})};
 }
 
-Number imaginary_of(const Number& number, const Number& /*unused*/) {
-    const auto* complex = std::get_if<std::complex<double>>(&number);
-    return complex != nullptr ? complex->imag() : 0.0;
-}
+Number imaginary(const Number& number, const Number& /*unused*/) { return imaginary_of(number); }
 
 // Unsigned, since a product on the way to a result that fits may itself wrap.
 template <typename Operation>
@@ -51,20 +48,9 @@ Number wrapping(const Number& a, const Number& b) {
 
 }  // namespace
 
-NumberKind kind_of(const Number& number) {
-    if (std::holds_alternative<bool>(number)) {
-        return NumberKind::boolean;
-    }
-    if (std::holds_alternative<double>(number)) {
-        return NumberKind::real;
-    }
-    return std::holds_alternative<std::complex<double>>(number) ? NumberKind::complex
-                                                                : NumberKind::integer;
-}
-
 bool identical(const Number& a, const Number& b) {
     const auto imaginary_bits = [](const Number& number) {
-        return typed(imaginary_of(number, number)).value.u;
+        return typed(imaginary_of(number)).value.u;
     };
     return a.index() == b.index() && typed(a).value.u == typed(b).value.u &&
            imaginary_bits(a) == imaginary_bits(b);
@@ -93,6 +79,9 @@ gantry_scalar to_element(const Number& number, DType type) {
 
 Scalar Scalar::compute(NumberFunction function, const Scalar& a, const Scalar& b) {
     const Number result = function(a.number_, b.number_);
+    if (a.tape_ == 0 && b.tape_ == 0) {
+        return Scalar(result);
+    }
     Tape* const of_a = Tape::holding(a);
     Tape* const of_b = Tape::holding(b);
     // Of two nested loops, the inner one's tape is the later.
@@ -100,13 +89,12 @@ Scalar Scalar::compute(NumberFunction function, const Scalar& a, const Scalar& b
     return tape != nullptr ? tape->record(function, a, b, result) : Scalar(result);
 }
 
-bool Scalar::varies() const { return Tape::holding(*this) != nullptr; }
+bool Scalar::is_on_open_tape() const { return Tape::holding(*this) != nullptr; }
 
-const Number& Scalar::read() const {
+void Scalar::pin() const {
     if (Tape* tape = Tape::holding(*this)) {
         tape->pin(*this);
     }
-    return number_;
 }
 
 graph::NodePtr Scalar::node(DType type) const {
@@ -117,7 +105,7 @@ graph::NodePtr Scalar::node(DType type) const {
 }
 
 Scalar Scalar::imaginary_part() const {
-    return kind() == NumberKind::complex ? compute(imaginary_of, *this) : Scalar(0.0);
+    return kind() == NumberKind::complex ? compute(imaginary, *this) : Scalar(0.0);
 }
 
 Scalar advance(const Scalar& start, const Scalar& count, std::int64_t step) {

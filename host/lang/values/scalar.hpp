@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "base/number.hpp"
 #include "graph/node.hpp"
 
@@ -7,7 +9,11 @@ namespace gantry::lang {
 
 enum class NumberKind { boolean, integer, real, complex };
 
-NumberKind kind_of(const Number& number);
+inline NumberKind kind_of(const Number& number) {
+    constexpr std::array kinds = {NumberKind::boolean, NumberKind::integer, NumberKind::integer,
+                                  NumberKind::real, NumberKind::complex};
+    return kinds[number.index()];
+}
 
 // A pure function of Python numbers, which refuses what Python would. One that takes a single
 // number ignores the second.
@@ -20,6 +26,13 @@ public:
     Scalar() = default;
     explicit Scalar(Number number) : number_(number) {}
 
+    // Quicker than assigning a whole new one.
+    template <typename Alternative>
+    void set(Alternative number) {
+        number_ = number;
+        tape_ = 0;
+    }
+
     // The result stays on the tape if an operand is.
     static Scalar compute(NumberFunction function, const Scalar& a, const Scalar& b);
     static Scalar compute(NumberFunction function, const Scalar& a) {
@@ -31,11 +44,16 @@ public:
         return std::holds_alternative<std::uint64_t>(number_);
     }
     // Whether it may be another number in the next step of a loop.
-    [[nodiscard]] bool varies() const;
+    [[nodiscard]] bool varies() const { return tape_ != 0 && is_on_open_tape(); }
 
     // Reading a number that varies folds the loop only over the steps in which it stays the same.
     // So prefer `compute` and `node`, and do not read a number just to find a shortcut.
-    [[nodiscard]] const Number& read() const;
+    [[nodiscard]] const Number& read() const {
+        if (tape_ != 0) {
+            pin();
+        }
+        return number_;
+    }
 
     // As a 0-d node of a real type; of a complex number, the real part. Converts as assigning to
     // an array does, and so refuses an integer that the type cannot hold.
@@ -44,6 +62,9 @@ public:
 
 private:
     friend class Tape;
+
+    [[nodiscard]] bool is_on_open_tape() const;
+    void pin() const;
 
     Number number_;
     std::int64_t tape_ = 0;  // Its serial; 0 for none.

@@ -13,11 +13,6 @@ namespace {
 
 thread_local Session* current_session = nullptr;
 
-// How many nodes may wait to be computed: enough to fuse across many statements, and few enough
-// that planning stays quick. A loop being traced gets more, since computing would end the trace.
-constexpr std::int64_t most_pending_nodes = 2000;
-constexpr std::int64_t most_traced_nodes = 12000;
-
 // An array made by broadcasting may be far too large to store, and is cheap to make again.
 bool is_worth_keeping(const graph::NodePtr& node) {
     constexpr std::int64_t small_size = 1024;
@@ -43,6 +38,10 @@ Session::Session(Backend& backend, const Source& source, bool fuse)
       failed_check_(std::make_shared<Storage>(graph::integer_constant(DType::int32, 0))) {}
 
 Session::~Session() {
+    // Any list that is left holds itself.
+    while (!edited_lists_.empty()) {
+        edited_lists_.extract(edited_lists_.begin()).mapped()();
+    }
     states_.clear();
     failed_check_.reset();
     current_session = outer_;
@@ -50,9 +49,18 @@ Session::~Session() {
 
 void Session::abandon_traces() {
     is_repeatable_ = false;
+    end_traces();
+}
+
+void Session::end_traces() {
     while (!traces_.empty()) {
         traces_.back()->abandon();
     }
+}
+
+void Session::start_on_host() {
+    end_traces();
+    works_on_host_ = true;
 }
 
 void Session::print(std::string_view text) {
@@ -164,9 +172,8 @@ void Session::finish(const graph::Nodes& outputs) {
     is_repeatable_ = is_repeatable;
 }
 
-void Session::compute_if_backed_up() {
-    if (stamp_.next_serial - computed_up_to_ >
-        (traces_.empty() ? most_pending_nodes : most_traced_nodes)) {
+void Session::compute_unless_tracing() {
+    if (traces_.empty() || stamp_.next_serial - computed_up_to_ > most_traced_nodes) {
         compute();
     }
 }

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <string_view>
+#include <unordered_map>
 
 #include "lang/syntax/source.hpp"
 #include "lang/values/array.hpp"
@@ -61,10 +62,6 @@ public:
 
     // The node behind any placeholders, whose loops then fold only if they leave it unchanged.
     graph::NodePtr settled(const graph::NodePtr& node);
-    // Whether the present line has used an element of an array that has moved to the host.
-    [[nodiscard]] bool works_on_host() const {
-        return host_line_ == place_.line && traces_.empty();
-    }
     // The element of a node that has just one.
     gantry_scalar element(const graph::NodePtr& node);
     // The node's elements on the device.
@@ -74,7 +71,30 @@ public:
     // Ends the program: computes its outputs, once every variable has been let go of.
     void finish(const graph::Nodes& outputs);
     // Bounds the memory of the graph in a long program that never reads from the device.
-    void compute_if_backed_up();
+    void compute_if_backed_up() {
+        if (stamp_.next_serial - computed_up_to_ > most_pending_nodes) {
+            compute_unless_tracing();
+        }
+    }
+
+    // A loop over single elements is quicker on the host than as launches. While the session works
+    // there, no loop is traced, and a NumPy scalar that is still on the device is fetched when it
+    // is read. The next use of a whole array ends that.
+    [[nodiscard]] bool works_on_host() const { return works_on_host_; }
+    [[nodiscard]] bool may_work_on_host() const { return fuse_ && backend_.has_data(); }
+    void start_on_host();
+    void stop_on_host() {
+        works_on_host_ = false;
+        element_steps_ = 0;
+    }
+    void note_array_use() {
+        ++array_uses_;
+        stop_on_host();
+    }
+    [[nodiscard]] std::int64_t array_uses() const { return array_uses_; }
+    // Steps of loops since the last use of a whole array, with those that are sure to follow.
+    [[nodiscard]] std::int64_t element_steps() const { return element_steps_; }
+    void add_element_steps(std::int64_t steps) { element_steps_ += steps; }
 
     Counter make_counter();
     // State of the library that lasts for one run, such as np.random's generator. Made on first
@@ -112,6 +132,13 @@ private:
     friend class Trace;
     friend class List;
 
+    // How many nodes may wait: enough to fuse across many statements, and few enough that planning
+    // stays quick. A loop being traced gets more, since computing would end the trace.
+    static constexpr std::int64_t most_pending_nodes = 2000;
+    static constexpr std::int64_t most_traced_nodes = 12000;
+
+    void end_traces();
+    void compute_unless_tracing();
     void raise_failed_check();
 
     Backend& backend_;
@@ -123,10 +150,13 @@ private:
     std::int64_t computed_up_to_;  // A node serial.
 
     std::vector<Storage*> pending_;  // Those that may hold a node that is not yet computed.
-    int host_line_ = 0;
+    bool works_on_host_ = false;
+    std::int64_t array_uses_ = 0;
+    std::int64_t element_steps_ = 0;
     std::vector<Trace*> traces_;
     std::int64_t last_trace_serial_ = 0;
     std::vector<std::weak_ptr<Scalar>> counters_;
+    std::unordered_map<const void*, std::function<void()>> edited_lists_;  // How to empty each.
     std::map<const void*, std::shared_ptr<void>> states_;
 
     Checks checks_;

@@ -1,6 +1,7 @@
 #include "lang/values/storage.hpp"
 
-#include "gantry/evaluate.h"
+#include <algorithm>
+
 #include "graph/build.hpp"
 #include "lang/values/session.hpp"
 #include "lang/values/trace.hpp"
@@ -12,17 +13,18 @@ namespace {
 constexpr std::int64_t credit_for_an_element = 3;
 // Planning a kernel takes about as long as copying this many bytes there and back.
 constexpr std::int64_t bytes_worth_a_credit = 16 << 10;
-constexpr std::int64_t least_credit = 96;
+constexpr std::int64_t least_credit = 48;
 
 }  // namespace
 
-Storage::Storage(graph::NodePtr node) : known_to_(session().last_trace_serial_) {
+Storage::Storage(graph::NodePtr node)
+    : session_(session()), known_to_(session_.last_trace_serial_) {
     hold(std::move(node));
 }
 
 Storage::~Storage() {
     if (pending_at_ != not_pending) {
-        std::vector<Storage*>& pending = session().pending_;
+        std::vector<Storage*>& pending = session_.pending_;
         pending[pending_at_] = pending.back();
         pending[pending_at_]->pending_at_ = pending_at_;
         pending.pop_back();
@@ -32,8 +34,8 @@ Storage::~Storage() {
 void Storage::hold(graph::NodePtr node) {
     node_ = std::move(node);
     if (pending_at_ == not_pending && !node_->operands.empty()) {
-        pending_at_ = session().pending_.size();
-        session().pending_.push_back(this);
+        pending_at_ = session_.pending_.size();
+        session_.pending_.push_back(this);
     }
 }
 
@@ -41,11 +43,9 @@ const graph::NodePtr& Storage::read() {
     element_credit_ -= element_credit_ > 0 ? 1 : 0;
     if (host_is_newer_) {
         node_ = graph::from_host(*on_host_);
-        on_host_.reset();
-        host_is_newer_ = false;
-        element_credit_ = 0;
+        leave_host();
     }
-    for (Trace* trace : session().traces()) {
+    for (Trace* trace : session_.traces()) {
         if (trace->serial() > known_to_) {
             trace->adopt(*this);
             known_to_ = trace->serial();
@@ -57,42 +57,55 @@ const graph::NodePtr& Storage::read() {
 void Storage::write(graph::NodePtr node) {
     read();
     if (on_host_) {
-        on_host_.reset();
-        element_credit_ = 0;
+        leave_host();
     }
     hold(std::move(node));
 }
 
-bool Storage::use_element_on_host() {
-    Session& running = session();
-    if (!running.traces().empty()) {
-        // Elements that the host has only read are still on the device, so the loop may yet fold.
-        if (!host_is_newer_) {
-            return false;
-        }
-        running.abandon_traces();
+std::int64_t Storage::credit_for_a_move() const {
+    return least_credit + (node_->bytes() / bytes_worth_a_credit);
+}
+
+// A stay that paid for itself earns the next one in advance.
+void Storage::leave_host() {
+    on_host_.reset();
+    host_is_newer_ = false;
+    element_credit_ = std::min(element_credit_, 2 * credit_for_a_move());
+}
+
+bool Storage::move_to_host() {
+    if (element_credit_ + session_.element_steps() < credit_for_a_move() ||
+        !session_.may_work_on_host()) {
+        return false;
     }
-    if (!on_host_) {
-        element_credit_ += credit_for_an_element;
-        if (element_credit_ < least_credit + (node_->bytes() / bytes_worth_a_credit) ||
-            !running.fuses() || !running.backend().has_data()) {
-            return false;
-        }
-        const BufferPtr buffer = running.buffer(node_);
-        on_host_ = HostArray::allocate(node_->type, node_->shape);
-        running.backend().device().read(*buffer, 0, on_host_->elements<std::byte>());
-    }
-    running.host_line_ = running.place().line;
+    const BufferPtr buffer = session_.buffer(node_);
+    on_host_ = HostArray::allocate(node_->type, node_->shape);
+    session_.backend().device().read(*buffer, 0, on_host_->elements<std::byte>());
+    element_credit_ = 0;
     return true;
 }
 
-gantry_scalar Storage::host_element(std::int64_t position) const {
-    return gantry_load(abi_type(on_host_->dtype), on_host_->data.get(), position);
+bool Storage::use_element_on_host() {
+    // A loop that is being traced sees only the graph.
+    if (!session_.traces().empty()) {
+        return false;
+    }
+    element_credit_ += credit_for_an_element;
+    if (!on_host_ && !move_to_host()) {
+        return false;
+    }
+    session_.works_on_host_ = true;
+    return true;
 }
 
-void Storage::set_host_element(std::int64_t position, gantry_scalar value) {
-    gantry_store(abi_type(on_host_->dtype), on_host_->data.get(), position, value);
-    host_is_newer_ = true;
+std::optional<gantry_scalar> Storage::scalar_on_host() {
+    if (session_.works_on_host() && node_->kind != graph::Kind::constant) {
+        const gantry_scalar value = session_.element(graph::NodePtr(graph::resolved(node_)));
+        node_ = graph::constant_bits(node_->type, value);
+    }
+    return session_.traces().empty() && node_->kind == graph::Kind::constant
+               ? std::optional(node_->value)
+               : std::nullopt;
 }
 
 }  // namespace gantry::lang

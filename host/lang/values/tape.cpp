@@ -7,6 +7,12 @@
 #include "lang/values/trace.hpp"
 
 namespace gantry::lang {
+namespace {
+
+// Bounds the tables of arguments, so that a loop of any length runs in constant memory.
+constexpr std::int64_t most_replayed_steps = 1 << 16;
+
+}  // namespace
 
 Tape* Tape::holding(const Scalar& scalar) {
     if (scalar.tape_ != 0) {
@@ -69,11 +75,7 @@ graph::NodePtr Tape::argument(const Scalar& scalar, DType type, gantry_scalar va
             return argument.node;
         }
     }
-    graph::NodePtr node = graph::make_node(graph::Kind::argument, type, {});
-    node->value = value;
-    node->open = true;
-    arguments_.push_back({scalar.entry_, node});
-    return node;
+    return arguments_.emplace_back(Argument{scalar.entry_, graph::open_argument(type, value)}).node;
 }
 
 // False if the step would take another path or fail; the interpreter then runs it for real.
@@ -97,9 +99,19 @@ bool Tape::run_step(std::vector<Number>& values, std::vector<gantry_scalar>& con
     return false;
 }
 
-Tape::Replay Tape::replay(const std::vector<const Scalar*>& outputs, std::int64_t most_steps) {
+Tape::Replay Tape::replay(const std::vector<const Scalar*>& outputs,
+                          const std::vector<const Scalar*>& sampled, std::int64_t most_steps) {
     std::vector<int> sources;
-    Replay result{empty() ? most_steps : 1};
+    std::vector<int> sampled_entries;
+    Replay result{1};
+    for (const Scalar* number : sampled) {
+        sampled_entries.push_back(entry_for(*number));
+        result.samples.push_back(number->number_);
+    }
+    if (entries_.empty()) {
+        result.steps = most_steps;
+    }
+    most_steps = std::min(most_steps, most_replayed_steps);
     for (const Scalar* output : outputs) {
         sources.push_back(entry_for(*output));
         result.outputs.push_back(output->number_);
@@ -120,6 +132,9 @@ Tape::Replay Tape::replay(const std::vector<const Scalar*>& outputs, std::int64_
         }
         for (std::size_t output = 0; output < sources.size(); ++output) {
             result.outputs[output] = values[sources[output]];
+        }
+        for (const int entry : sampled_entries) {
+            result.samples.push_back(values[entry]);
         }
     }
     for (std::size_t column = 0; column < arguments_.size(); ++column) {

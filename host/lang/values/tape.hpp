@@ -24,15 +24,15 @@ public:
     void pin_argument(const graph::Node& node);
     graph::NodePtr argument(const Scalar& scalar, DType type, gantry_scalar value);
 
-    [[nodiscard]] bool empty() const { return entries_.empty(); }
-
     struct Replay {
         std::int64_t steps = 0;  // The traced one too.
         std::vector<Number> outputs;
+        std::vector<Number> samples;  // Of each step in turn.
         std::vector<graph::TracedStep::Argument> arguments;
     };
     // `outputs` holds what the traced step made of each input, in the order they were added.
-    Replay replay(const std::vector<const Scalar*>& outputs, std::int64_t most_steps);
+    Replay replay(const std::vector<const Scalar*>& outputs,
+                  const std::vector<const Scalar*>& sampled, std::int64_t most_steps);
 
     // Turns the argument nodes into constants, with their values in the traced step.
     void close();

@@ -9,9 +9,6 @@
 namespace gantry::lang {
 namespace {
 
-// Bounds the tables of arguments, so that a loop of any length runs in constant memory.
-constexpr std::int64_t most_replayed_steps = 1 << 16;
-
 bool same_owner(const std::weak_ptr<Storage>& a, const std::weak_ptr<Storage>& b) {
     return !a.owner_before(b) && !b.owner_before(a);
 }
@@ -46,11 +43,12 @@ Trace::Trace(const std::vector<Variable*>& variables)
             before.other = *variable;
             continue;
         }
+        can_fold_ = can_fold_ && !array->is_placed_by_device();
         array->forget_value();
         before.real = array->storage();
         before.imaginary = array->imaginary_storage();
         before.layout = array->layout();
-        before.layout->offset += std::get<std::int64_t>(array->shift().read());
+        before.layout->offset = array->first_position();
         before.storage_shape = array->storage()->shape();
         before.dtype = array->dtype();
         before.is_scalar = array->is_scalar();
@@ -96,16 +94,22 @@ void Trace::abandon() {
     tape_.close();
     adopted_.clear();
     before_.clear();
+    appends_ = {};
     std::erase(session_.traces_, this);
 }
 
 void Trace::adopt(Storage& storage) {
-    const graph::NodePtr& node = graph::resolved(storage.node_);
-    graph::NodePtr placeholder =
-        graph::make_node(graph::Kind::placeholder, node->type, node->shape, {node});
-    placeholder->open = true;
+    graph::NodePtr placeholder = graph::open_placeholder(graph::resolved(storage.node_));
     storage.node_ = placeholder;
     adopted_.push_back({storage.weak_from_this(), std::move(placeholder)});
+}
+
+std::int64_t Trace::adopted_bytes() const {
+    std::int64_t bytes = 0;
+    for (const Adopted& adopted : adopted_) {
+        bytes += adopted.placeholder->bytes();
+    }
+    return bytes;
 }
 
 void Trace::rest_on(const graph::Node& node) {
@@ -139,12 +143,12 @@ bool Trace::keeps_its_form(const Before& before, std::vector<Succession>& succes
                                      : !before.other && !after;
     }
     Array* array = after ? after->edit<Array>() : nullptr;
-    if (array == nullptr || array->shift().varies()) {
+    if (array == nullptr || !array->has_fixed_position()) {
         return false;
     }
     array->forget_value();
     graph::Layout layout = array->layout();
-    layout.offset += std::get<std::int64_t>(array->shift().read());
+    layout.offset = array->first_position();
     return layout == *before.layout && array->dtype() == before.dtype &&
            array->storage()->shape() == before.storage_shape &&
            array->is_scalar() == before.is_scalar && array->is_writable() == before.is_writable &&
@@ -192,12 +196,12 @@ graph::NodePtr Trace::placeholder_for(const Succession& succession) {
     }
     // The step replaced the array without reading it.
     const graph::Node& next = *succession.to->node_;
-    return graph::make_node(graph::Kind::placeholder, next.type, next.shape,
-                            {graph::uninitialised(next.type, next.shape)});
+    return graph::open_placeholder(graph::uninitialised(next.type, next.shape));
 }
 
 std::int64_t Trace::fold(std::int64_t most_steps) {
-    const auto successions = abandoned_ || most_steps < 2 ? std::nullopt : find_successions();
+    most_steps = abandoned_ || !can_fold_ ? 1 : std::min(most_steps, appends_.prepare(serial_));
+    const auto successions = most_steps < 2 ? std::nullopt : find_successions();
     if (!successions) {
         return 1;
     }
@@ -221,28 +225,29 @@ std::int64_t Trace::fold(std::int64_t most_steps) {
 
     const std::vector<Scalar*> numbers = carried_numbers();
     Tape::Replay replay =
-        tape_.replay({numbers.begin(), numbers.end()},
-                     tape_.empty() ? most_steps : std::min(most_steps, most_replayed_steps));
+        tape_.replay({numbers.begin(), numbers.end()}, appends_.numbers(), most_steps);
     if (replay.steps == 1) {
         return 1;
     }
     for (std::size_t position = 0; position < numbers.size(); ++position) {
         *numbers[position] = Scalar(replay.outputs[position]);
     }
-    if (!carriers.empty()) {
-        for (const Adopted& adopted : adopted_) {
-            adopted.placeholder->open = false;
-        }
-        for (const auto& carried : step.carried) {
-            carried.placeholder->open = true;
-        }
-        step.arguments = std::move(replay.arguments);
-        const graph::Nodes results = graph::repeat(step, replay.steps);
-        for (std::size_t position = 0; position < results.size(); ++position) {
-            carriers[position]->hold(results[position]);
-        }
+    step.arguments = std::move(replay.arguments);
+    appends_.add_tables(step, replay.steps);
+    for (const Adopted& adopted : adopted_) {
+        adopted.placeholder->open = false;
     }
+    for (const auto& carried : step.carried) {
+        carried.placeholder->open = true;
+    }
+    const graph::Nodes results =
+        step.carried.empty() ? graph::Nodes{} : graph::repeat(step, replay.steps);
+    for (std::size_t position = 0; position < carriers.size(); ++position) {
+        carriers[position]->hold(results[position]);
+    }
+    const Appends appends = std::move(appends_);
     abandon();
+    appends.fill_lists(std::span(results).subspan(carriers.size()), replay.samples, replay.steps);
     return replay.steps;
 }
 

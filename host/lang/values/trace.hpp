@@ -1,14 +1,13 @@
 // Folds a loop by watching it. One step runs for real while a Trace looks on. If that step left
-// the program as it found it, but for the contents of arrays and for numbers on the tape, then
-// the following steps would build the same graph, and a loop node stands for them all.
-// If not, nothing has to be undone: the step has simply been run.
+// the program as it found it, but for the contents of arrays, numbers on the tape and items
+// appended to lists, then the following steps would build the same graph, and a loop node stands
+// for them all. If not, nothing has to be undone: the step has simply been run.
 #pragma once
 
 #include <optional>
 #include <vector>
 
-#include "lang/values/tape.hpp"
-#include "lang/values/value.hpp"
+#include "lang/values/appends.hpp"
 
 namespace gantry::lang {
 
@@ -18,7 +17,7 @@ using Variable = std::optional<Value>;
 
 class Trace {
 public:
-    // `variables` are all those that the step may bind.
+    // `variables` are all those that the step may bind. The session must not work on the host.
     explicit Trace(const std::vector<Variable*>& variables);
     Trace(const Trace&) = delete;
     Trace& operator=(const Trace&) = delete;
@@ -34,8 +33,10 @@ public:
 
     [[nodiscard]] std::int64_t serial() const { return serial_; }
     Tape& tape() { return tape_; }
+    Appends& appends() { return appends_; }
     // Called when the step first touches storage that is older than it.
     void adopt(Storage& storage);
+    [[nodiscard]] std::int64_t adopted_bytes() const;
     // The step's path depends on the value of this open node, which may belong to another trace.
     void rest_on(const graph::Node& node);
 
@@ -72,7 +73,9 @@ private:
     std::int64_t serial_;
     std::int64_t first_node_serial_;
     bool abandoned_ = false;
+    bool can_fold_ = true;
     Tape tape_;
+    Appends appends_;
     std::vector<Before> before_;
     std::vector<std::shared_ptr<Scalar>> counters_;
     std::vector<Adopted> adopted_;

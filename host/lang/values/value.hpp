@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 
@@ -10,8 +11,13 @@
 
 namespace gantry::lang {
 
+struct Element;
 class Value;
 using Values = std::vector<Value>;
+
+// The most items in a list or a tuple, or characters in a string.
+constexpr std::int64_t most_items = 10'000'000;
+void require_short(double length);
 
 struct None {};
 struct Ellipsis {};
@@ -25,12 +31,22 @@ public:
     explicit List(Values items);
 
     [[nodiscard]] const Values& items() const;
-    // Use this for every change: a loop that changes an older list cannot be folded.
+    void append(Value item) const;
+    // For any other change. A loop that makes one to an older list cannot be folded.
     [[nodiscard]] Values& edit() const;
     [[nodiscard]] bool is(const List& other) const { return shared_ == other.shared_; }
 
 private:
+    friend class Appends;
     struct Shared;
+
+    // None of these counts as reading it or as changing it.
+    [[nodiscard]] std::size_t length() const;
+    [[nodiscard]] std::span<Value> items_from(std::size_t first) const;
+    void cut_to(std::size_t length) const;
+    [[nodiscard]] bool was_read_since(std::int64_t trace_serial) const;
+    void note_edit() const;
+
     std::shared_ptr<Shared> shared_;
 };
 
@@ -42,6 +58,10 @@ struct Range {
     std::int64_t start = 0, stop = 0, step = 1;
 
     [[nodiscard]] std::int64_t length() const;
+    // Unsigned, since the product may wrap on the way to an item.
+    [[nodiscard]] std::int64_t at(std::uint64_t position) const {
+        return static_cast<std::int64_t>(start + (position * step));
+    }
 };
 
 struct Arguments {
@@ -58,6 +78,9 @@ public:
     // For messages: "a function", "the module numpy".
     [[nodiscard]] virtual std::string description() const = 0;
     virtual Value call(Arguments arguments);
+    // A short cut for a call without effects whose arguments are all elements. The result replaces
+    // the first of them; false leaves the call to `call`.
+    virtual bool call_on_host(Element& first, std::span<const Element> rest);
     virtual Value attribute(const std::string& name);
     virtual Value subscript(const Value& index);
     // Together these let a `for` run over it; see length_of and item_of.
@@ -89,6 +112,7 @@ public:
     static Value integer(std::int64_t value) { return Scalar(value); }
     static Value real(double value) { return Scalar(value); }
     static Value tuple(Values items);
+    static Value slice(Values parts);
 
     template <typename Alternative>
     [[nodiscard]] bool is() const {

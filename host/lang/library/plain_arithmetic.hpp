@@ -1,0 +1,90 @@
+// The commonest operations on elements, for the operands on which Python and NumPy agree: no
+// integer can overflow, and no divisor is zero.
+#pragma once
+
+#include "lang/syntax/tree.hpp"
+#include "lang/values/element.hpp"
+
+namespace gantry::lang::library {
+namespace plain {
+
+template <typename Real>
+bool compare(BinaryOperator op, Real x, Real y, Element& result) {
+    bool holds = false;
+    switch (op) {
+        case BinaryOperator::equal: holds = x == y; break;
+        case BinaryOperator::not_equal: holds = x != y; break;
+        case BinaryOperator::less: holds = x < y; break;
+        case BinaryOperator::less_equal: holds = x <= y; break;
+        case BinaryOperator::greater: holds = x > y; break;
+        case BinaryOperator::greater_equal: holds = x >= y; break;
+        default: return false;
+    }
+    result.real.u = holds ? 1 : 0;
+    result.dtype = DType::boolean;
+    return true;
+}
+
+inline bool on_floats(BinaryOperator op, double x, double y, Element& result) {
+    switch (op) {
+        case BinaryOperator::add: result.real.f64 = x + y; break;
+        case BinaryOperator::subtract: result.real.f64 = x - y; break;
+        case BinaryOperator::multiply: result.real.f64 = x * y; break;
+        case BinaryOperator::divide:
+            if (y == 0) {
+                return false;
+            }
+            result.real.f64 = x / y;
+            break;
+        default: return compare(op, x, y, result);
+    }
+    result.dtype = DType::float64;
+    return true;
+}
+
+inline bool on_integers(BinaryOperator op, std::int64_t x, std::int64_t y, Element& result) {
+    const auto give = [&](std::int64_t value) {
+        result.real.i = value;
+        return true;
+    };
+    switch (op) {
+        case BinaryOperator::add: return give(x + y);
+        case BinaryOperator::subtract: return give(x - y);
+        case BinaryOperator::multiply:
+            return (std::abs(x) | std::abs(y)) <= INT32_MAX && give(x * y);
+        case BinaryOperator::floor_divide: return y > 0 && give((x < 0 ? x - y + 1 : x) / y);
+        case BinaryOperator::modulo: return y > 0 && give((x % y) + (x % y < 0 ? y : 0));
+        case BinaryOperator::bit_and: return give(x & y);
+        case BinaryOperator::bit_or: return give(x | y);
+        case BinaryOperator::bit_xor: return give(x ^ y);
+        case BinaryOperator::divide:
+            return on_floats(op, static_cast<double>(x), static_cast<double>(y), result);
+        default: return compare(op, x, y, result);
+    }
+}
+
+// One that a double holds exactly.
+inline bool is_modest_integer(const Element& element) {
+    constexpr std::uint64_t limit = std::uint64_t{1} << 53;
+    return element.dtype == DType::int64 && element.real.u + limit <= 2 * limit;
+}
+
+}  // namespace plain
+
+// Leaves the result in `a`, or gives false.
+inline bool plain_arithmetic(BinaryOperator op, Element& a, const Element& b) {
+    const bool a_is_whole = plain::is_modest_integer(a);
+    const bool b_is_whole = plain::is_modest_integer(b);
+    const auto real = [](const Element& element, bool is_whole) {
+        return is_whole ? static_cast<double>(element.real.i) : element.real.f64;
+    };
+    const bool is_done = a_is_whole && b_is_whole ? plain::on_integers(op, a.real.i, b.real.i, a)
+                                                  : (a_is_whole || a.dtype == DType::float64) &&
+                                                        (b_is_whole || b.dtype == DType::float64) &&
+                                                        plain::on_floats(op, real(a, a_is_whole),
+                                                                         real(b, b_is_whole), a);
+    a.is_python = a.is_python && (b.is_python || !is_done);
+    return is_done;
+}
+
+}  // namespace gantry::lang::library
