@@ -182,3 +182,16 @@ def escape_times(n):
                 count += 1
             times[i, j] = count
     return times
+
+
+def limited(value, most=0.5):
+    return value if value < most else most
+
+
+def through_a_function(n):
+    x = noise(50 * n)
+    i = 1
+    while i < len(x):
+        x[i] = limited(x[i] + 0.1 * x[i - 1])
+        i += 1
+    return x

@@ -75,6 +75,8 @@ class Writer:
 
     def position(self, count):
         """An index from 0 up to `count`, which may change from step to step."""
+        if self.counters and self.chance(0.04):
+            return f"np.argmax({self.any_array()[0]}) % {count}"
         if self.counters and self.chance(0.6):
             counter = self.pick(*self.counters)
             return self.pick(f"{counter} % {count}", f"(3 * {counter} + 1) % {count}")
@@ -89,6 +91,9 @@ class Writer:
         if step > 0:
             start = self.position(extent - span + 1)
             return f"{start}:{start} + {span}:{step}"
+        if span < extent and self.chance(0.5):
+            stop = self.position(extent - span)
+            return f"{stop} + {span}:{stop}:{step}"
         last = self.random.randrange(extent - span + 1)
         return f"{last + span - 1}:{last - 1 if last else ''}:{step}"
 
@@ -322,6 +327,23 @@ class Writer:
 
         return [*lines, *self.looped(body), f"{self.new_name('b')} = np.array({kept}) + {number}"]
 
+    def recording_loop(self):
+        """Steps that append numbers and arrays to lists, which are then used."""
+        numbers, arrays = self.new_name("l"), self.new_name("l")
+
+        def body():
+            name, array = self.any_array()
+            number = self.pick(self.number(), self.operand(()), f"{name}.max()")
+            row = self.pick(f"{name}.copy()", f"{name} + {self.number()}", name, f"{name}[0] * 2")
+            lines = [f"{numbers}.append({number})"] * self.pick(1, 1, 2)
+            lines += [f"{arrays}.append({row})", self.pick(f"{name} += 1", "pass")]
+            lines += self.some_of([self.write, self.rebind, self.update_number])
+            return self.random.sample(lines, len(lines))
+
+        lines = [f"{numbers}, {arrays} = [], []", *self.looped(body, [5, 18, 33, 80])]
+        lines += [self.pick(f"{arrays}[2] += {numbers}[-2] > 0", "pass")]
+        return lines + [f"{self.new_name('b')} = np.array({kept})" for kept in (numbers, arrays)]
+
     def some_of(self, kinds):
         return [line for _ in range(self.pick(1, 2, 2, 3, 4)) for line in self.pick(*kinds)()]
 
@@ -380,7 +402,8 @@ class Writer:
         kinds = [self.bind_result, self.bind_view, self.rebind, self.write, self.write, self.write]
         kinds += [self.write_masked, self.use_indices, self.reduce, self.normalise, self.pair_up]
         kinds += [self.rearrange, self.swap, self.branch, self.pointwise_loop]
-        kinds += [self.element_loop, self.python_loop] + [self.loop, self.stencil_loop] * 3
+        kinds += [self.element_loop, self.python_loop, self.recording_loop]
+        kinds += [self.loop, self.stencil_loop] * 3
         try:
             lines = self.pick(*kinds)()
             variables, _ = run_numpy("\n".join(self.lines + lines), self.inputs)

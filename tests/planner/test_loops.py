@@ -73,6 +73,7 @@ FOLDED = {
     "break": loop(10**9, "x += t\nif t == 300:\n    break", after="out = x"),
     "over rows": "out = np.zeros(5)\nfor k, row in enumerate(x):\n    out += k * row",
     "computed index": loop(200, "k = x[:, 0].argmax()\nx[k] -= x[k, 0] + 1", after="out = x"),
+    "moving slice": loop(190, "out[t : t + 3] += x[t + 9 : t : -3]", "out = x * 0"),
     "in a function": "def run(a, b):\n    for t in range(201):\n        b[1:] = a[:-1] + 1\n"
     "        a, b = b, a\n    return a\nout = run(x, x * 2) + x",
 }
@@ -82,6 +83,38 @@ FOLDED = {
 def test_a_loop_compiles_few_kernels_and_is_right(planned, name):
     x = np.arange(1000.0).reshape(200, 5) % 13
     assert len(planned(FOLDED[name], {"x": x}).kernels) < 20
+
+
+STAYS_A_LOOP = {
+    "moving slice": "out[t] = x[t : t + 7].sum(axis=0)",
+    "row that the device picks": "out[t] = x[out[t - 1].argmax() + t // 2][::-1]",
+    "appended arrays": "x = (x + t) % 17\nkept.append(x[3] * 2)",
+    "appended scalars": "x = (x + t) % 17\nkept.append(x.max())\nkept.append(0.5 * t)",
+}
+
+
+@pytest.mark.parametrize("name", STAYS_A_LOOP)
+def test_a_loop_folds_whole(planned, device, name):
+    """Kernels for steps that are planned one by one would differ in their numbers."""
+    before, after = "out, kept = x * 0, []", "out = np.append(out, np.array(kept))"
+    x = np.arange(1000.0).reshape(200, 5) % 13
+    report = planned(loop(190, STAYS_A_LOOP[name], before, after), {"x": x}, devices=[device])
+    assert all(kernel["launches"] in (1, 190) for kernel in report.kernels)
+
+
+def test_a_row_out_of_range_is_an_error_in_a_folded_loop(gantry, device):
+    program = loop(
+        30, "x[k][1:] += 1\nk = k + x.argmax() + 1", "x, k = np.zeros((9, 3)), np.int64(0)"
+    )
+    result = gantry.run(program, outputs=["x"], devices=[device], code=2)
+    assert "out of range" in result.stderr
+    assert ":3:" in result.stderr
+
+
+def test_a_table_that_a_loop_picks_from_is_made_once(planned):
+    before = "table = np.arange(9000).reshape(90, 100) % 7\nout = table[0] * 0"
+    report = planned(loop(90, "out += table[t]", before))
+    assert sum(kernel["launches"] for kernel in report.kernels if kernel["bytes"] >= 72000) == 1
 
 
 def test_changing_sizes_reuse_kernels(planned):
