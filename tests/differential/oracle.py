@@ -30,7 +30,8 @@ class Target:
 
 
 # Oclgrind reports races and stray accesses on standard error. It does not claim to round exactly,
-# but does with contraction off, and it lacks some of the intrinsics that its optimiser brings in.
+# but does with contraction off. It cannot run all that its own optimiser writes: it lacks llvm.abs,
+# and takes the wrong branch of a switch on an integer of less than 8 bits.
 OCLGRIND = {
     "OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt-icd.so",
     "OCLGRIND_BUILD_OPTIONS": "-ffp-contract=off -cl-opt-disable",

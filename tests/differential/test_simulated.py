@@ -49,5 +49,7 @@ def test_the_portable_kernels(target):
 
 
 def test_random_programs(target):
+    """Seeds 91 and 134 fail if Oclgrind optimises."""
     programs = [p for p in map(random_program, range(20)) if p.input_size() < 1000]
+    programs += map(random_program, [91, 134])
     assert_agree(programs, target)
