@@ -1,5 +1,5 @@
 #include "cli/commands.hpp"
-#include "run/monitor.hpp"
+#include "run/failure.hpp"
 
 namespace gantry::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include "base/json_output.hpp"
 #include "cli/terminal.hpp"
 #include "gantry/gantry.h"
-#include "run/monitor.hpp"
+#include "run/failure.hpp"
 
 namespace gantry::cli {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "base/json_output.hpp"
 #include "io/draft.hpp"
-#include "run/monitor.hpp"
+#include "run/failure.hpp"
 
 namespace gantry::cli {
 namespace {
