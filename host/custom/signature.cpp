@@ -17,10 +17,8 @@ DType parse_type(const JsonNode& place, const std::string& name) {
     if (const std::optional<DType> dtype = dtype_named(name)) {
         return *dtype;
     }
-    std::vector<std::string_view> known;
-    for (int type = 0; type <= static_cast<int>(DType::complex128); ++type) {
-        known.push_back(name_of(static_cast<DType>(type)));
-    }
+    std::vector<std::string_view> known(all_dtypes.size());
+    std::ranges::transform(all_dtypes, known.begin(), name_of);
     place.refuse("there is no type \"", name, "\"; ", suggestion(name, known));
 }
 
