@@ -13,6 +13,7 @@ install(FILES host/job/job.schema.json DESTINATION share/gantry)
 # Laid out as in the checkout, so that their links hold.
 install(DIRECTORY docs examples DESTINATION share/doc/gantry PATTERN out EXCLUDE)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/gantry)
+include(${CMAKE_CURRENT_LIST_DIR}/Notices.cmake)
 
 install(EXPORT gantry_targets NAMESPACE gantry:: FILE gantryTargets.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(gantryConfigVersion.cmake COMPATIBILITY SameMinorVersion)

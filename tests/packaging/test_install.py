@@ -44,6 +44,14 @@ def test_a_moved_tree_runs_and_knows_nothing_of_the_checkout(prefix, tmp_path):
         assert "/first/" not in path.read_text()
 
 
+def test_the_licences_of_built_in_libraries_come_along(prefix):
+    if not shutil.which("dpkg"):
+        pytest.skip("they are taken from Debian's packages")
+    notices = prefix / "share/doc/gantry/notices"
+    assert "Redistribution and use" in (notices / "xxhash.txt").read_text()
+    assert len(list(notices.iterdir())) == 10 + len(list(prefix.glob("lib/gantry/*cuda*")))
+
+
 def test_the_host_links_only_system_libraries_and_exports_only_its_api(prefix):
     system = {"libc", "libm", "ld-linux-x86-64"}
 
