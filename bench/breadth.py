@@ -88,7 +88,8 @@ def peer_ms(peer: Any, lines: list[str], inputs: dict[str, Any]) -> float:
     code = compile("\n".join(lines), "case", "exec")
     times: list[float] = []
     while len(times) < 2 or (len(times) <= RUNS and sum(times[1:]) < 0.05):
-        variables = dict(scope)
+        # On the CPU each of Gantry's runs gets fresh copies too, which decides what is in cache.
+        variables = scope | {name: array.copy() for name, array in inputs.items() if peer is np}
         start = time.perf_counter()
         exec(code, variables)
         if peer is not np:
@@ -123,7 +124,8 @@ def time_peer(
     times = {}
     for case in cases:
         try:
-            times[case] = peer_ms(peer, program_of(case, setting)[0], inputs)
+            lines, names = program_of(case, setting)
+            times[case] = peer_ms(peer, lines, {name: inputs[name] for name in names})
         except Exception as error:
             print(f"{peer.__name__} cannot run {case}: {error}", file=sys.stderr)
     return times
@@ -167,7 +169,11 @@ def measure(options: argparse.Namespace, setting: Setting, pools: list[Executor]
         if options.jobs > 1:
             for contender in (0, 1):
                 in_shares(contender, options.jobs)
-        theirs, ours = in_shares(0, 1), in_shares(1, 1)
+        rounds = [(in_shares(0, 1), in_shares(1, 1)) for _ in range(options.rounds)]
+    theirs, ours = (
+        {case: min(each[case] for each in times) for case in times[0]}
+        for times in zip(*rounds, strict=True)
+    )
     timed = [(theirs[case], ours[case], case) for case in cases if case in theirs and case in ours]
     return [Row(peer / own, peer, own, setting, case) for peer, own, case in timed]
 
@@ -183,6 +189,7 @@ def main() -> None:
     parser.add_argument("--strides", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--types", nargs="+", choices=["float32", "float64"], default=["float32"])
     parser.add_argument("--jobs", type=int, default=1, help="processes that fill the kernel caches")
+    parser.add_argument("--rounds", type=int, default=1, help="of which each side's best counts")
     options = parser.parse_args()
     settings = map(Setting._make, itertools.product(options.sizes, options.strides, options.types))
     new_pool = partial(ProcessPoolExecutor, options.jobs, multiprocessing.get_context("spawn"))

@@ -4,12 +4,13 @@ x and y are float matrices, v and w float vectors of as many elements, k and q i
 vector of positions in v, m and p masks, z a complex matrix, and r a short sorted vector. A case is
 statements joined by semicolons, of which the last is its result.
 
-NumPy does no work for a view or for untouched zeros, so those cases go on to use the array.
+NumPy does no work for a view or for untouched zeros, and Gantry none for a plain copy, so those
+cases go on to use the array.
 """
 
-UNARY = """abs fabs negative positive sign square sqrt cbrt reciprocal floor ceil trunc rint round
+UNARY = """abs fabs negative sign square sqrt cbrt reciprocal floor ceil trunc rint round
     exp exp2 expm1 log log1p log2 log10 sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh
-    arctanh radians degrees isnan isinf isfinite signbit nan_to_num copy ones_like"""
+    arctanh radians degrees isnan isinf isfinite signbit nan_to_num ones_like"""
 BINARY = """add subtract multiply divide floor_divide remainder fmod power minimum maximum fmin fmax
     hypot arctan2 copysign logaddexp nextafter equal not_equal less less_equal greater
     greater_equal isclose allclose array_equal"""
@@ -32,7 +33,10 @@ np.where(m, x, y)
 np.clip(x, 0.2, 0.8)
 np.round(x, 2)
 x ** 3
+np.positive(x) + 1
 np.logical_not(m)
+np.any(x > 2)
+np.all(x < 2)
 np.invert(k)
 k // 7
 k ** 2
@@ -49,12 +53,13 @@ np.add.reduce(x)
 
 np.zeros(x.shape, x.dtype) + x
 np.zeros_like(x) + x
-a = np.empty(x.shape, x.dtype); a[:] = x; a
+a = np.empty(x.shape, x.dtype); a[:] = x[0]; a
 a = np.ndarray(x.shape, x.dtype); a.fill(2); a
 np.ones(x.shape)
 np.full(x.shape, 2.5)
 np.full_like(x, 2.5)
-np.array(x)
+np.array(x) + 1
+np.copy(x) + 1
 np.asarray(k, x.dtype)
 np.ascontiguousarray(x.T)
 np.arange(x.size)
@@ -66,15 +71,15 @@ np.meshgrid(x[0], y[0])[1]
 np.mgrid[: len(x), : len(x)]
 a, b = np.ogrid[: len(x), : len(x)]; a + b
 
-np.reshape(x, (-1, 10)).copy()
+np.reshape(x, (-1, 10)) + 1
 np.ravel(x.T)
-x.flatten()
+x.flatten() + 1
 np.transpose(x.reshape(10, -1, 10), (2, 0, 1)).copy()
 np.matrix_transpose(x).copy()
 np.swapaxes(x.reshape(10, -1, 10), 0, 1).copy()
 np.moveaxis(x.reshape(-1, 10, 3), 2, 0).copy()
-np.squeeze(np.expand_dims(x, 1)).copy()
-np.atleast_2d(np.atleast_1d(v)).copy()
+np.squeeze(np.expand_dims(x, 1)) + 1
+np.atleast_2d(np.atleast_1d(v)) + 1
 np.broadcast_to(x[0], x.shape).copy()
 np.flip(x).copy()
 np.flipud(x).copy()
