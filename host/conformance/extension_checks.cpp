@@ -177,7 +177,8 @@ void check_sort(Device& device, const gantry_sort& sort) {
 void check_scan(Device& device, const gantry_scan& scan) {
     const ProgramPtr program = prepare<gantry_ext_scan>(device, GANTRY_EXT_SCAN, scan);
     const bool is_float = gantry_type_is_float(scan.type) != 0;
-    const bool is_sum = scan.combine == GANTRY_COMBINE_SUM;
+    constexpr gantry_op ops[] = {GANTRY_OP_ADD, GANTRY_OP_MULTIPLY, GANTRY_OP_MINIMUM,
+                                 GANTRY_OP_MAXIMUM};
     const std::int64_t count = scan.outer * scan.length * scan.inner;
     Elements input = Case().random(scan.type, count, is_float ? 0.9 : -2e9, is_float ? 1.1 : 2e9);
     const gantry_type wide = is_float ? f64 : scan.type;
@@ -187,7 +188,7 @@ void check_scan(Device& device, const gantry_scan& scan) {
         input.values[at].u |= 1;  // Or an integer product would soon be zero.
         wanted[at] = gantry_cast(wide, scan.type, input.values[at]);
         if (at / scan.inner % scan.length > 0) {
-            wanted[at] = gantry_evaluate(is_sum ? GANTRY_OP_ADD : GANTRY_OP_MULTIPLY, wide, wide,
+            wanted[at] = gantry_evaluate(ops[scan.combine - GANTRY_COMBINE_SUM], wide, wide,
                                          wanted[at - scan.inner], wanted[at], {});
         }
         reals[at] = gantry_to_double(wide, wanted[at]);
@@ -243,6 +244,8 @@ const Row<gantry_scan> scans[] = {
     {"products of rows", {0, f32, GANTRY_COMBINE_PRODUCT, 9, 300, 1}},
     {"sums down columns", {0, GANTRY_INT32, GANTRY_COMBINE_SUM, 2, 5001, 3}},
     {"products that wrap", {0, GANTRY_INT64, GANTRY_COMBINE_PRODUCT, 3, 7001, 1}},
+    {"minima of signed rows", {0, GANTRY_INT32, GANTRY_COMBINE_MIN, 3, 20011, 1}},
+    {"maxima down columns", {0, f32, GANTRY_COMBINE_MAX, 2, 301, 5}},
 };
 
 }  // namespace

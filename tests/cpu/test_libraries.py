@@ -34,6 +34,10 @@ def check(gantry, expression, tolerance, **inputs):
         ("a.T @ b.T", (300, 101), (270, 300)),
         ("a.T @ b", (20011, 13), (20011, 19)),
         ("a @ b", (50, 7, 9), (9, 33)),
+        ("a @ b", (301, 2500), (2500, 270)),
+        ("a @ a.T", (601, 290), (1,)),
+        ("a.T @ a", (4500, 130), (1,)),
+        ("a[:-1] @ a[1:].T", (200, 100), (1,)),
     ],
 )
 @pytest.mark.parametrize(("dtype", "tolerance"), [("f4", 1e-5), ("f8", 1e-13)])
@@ -96,6 +100,17 @@ def test_sort(gantry, keys, shape, function):
 def test_a_running_sum_of_positive_numbers_never_falls(gantry):
     x = random.random(300_007) ** 60
     assert (np.diff(check(gantry, "np.cumsum(x)", 1e-12, x=x)) >= 0).all()
+
+
+@pytest.mark.parametrize("function", ["minimum", "maximum"])
+@pytest.mark.parametrize("dtype", ["i4", "u4", "i8", "u8", "f4", "f8"])
+def test_running_extremes(gantry, function, dtype):
+    x = random.standard_normal(60_000).cumsum().astype("i8").astype(dtype)
+    if x.dtype.kind == "f":
+        x[50_000] = np.nan
+    shapes = ("-1", "(300, -1)", "(-1, 1)")
+    scans = ", ".join(f"np.{function}.accumulate(x.reshape({each})).ravel()" for each in shapes)
+    check(gantry, f"np.concatenate([{scans}])", 0, x=x)
 
 
 def test_running_sums_down_wide_columns(gantry):

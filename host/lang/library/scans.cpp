@@ -153,14 +153,12 @@ Term scan(gantry_combine combine, const Term& values, int axis) {
     }
     const Shape lines{extent_product(values.shape(), 0, axis), values.shape()[axis],
                       extent_product(values.shape(), axis + 1, values.rank())};
-    if (combine <= GANTRY_COMBINE_PRODUCT) {
-        const gantry_scan description{sizeof description, abi_type(type), combine,
-                                      lines[0],           lines[1],       lines[2]};
-        if (const auto program = library_program<gantry_ext_scan>(GANTRY_EXT_SCAN, description)) {
-            return graph::external(
-                "scan", program,
-                {graph::Port::read(values), graph::Port::write(type, values.shape())})[0];
-        }
+    const gantry_scan description{sizeof description, abi_type(type), combine,
+                                  lines[0],           lines[1],       lines[2]};
+    if (const auto program = library_program<gantry_ext_scan>(GANTRY_EXT_SCAN, description)) {
+        return graph::external(
+            "scan", program,
+            {graph::Port::read(values), graph::Port::write(type, values.shape())})[0];
     }
     return blocked_scan(combine, values.reshape(lines), 0).reshape(values.shape());
 }

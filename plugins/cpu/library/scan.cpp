@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <functional>
 #include <vector>
 
@@ -12,6 +13,15 @@ namespace {
 constexpr std::int64_t block_length = 4112;
 constexpr std::int64_t blocks_at_once = 4;
 constexpr std::int64_t strip_width = 1024;
+
+// Keeps a NaN, as GANTRY_OP_MINIMUM and GANTRY_OP_MAXIMUM do.
+template <typename Precedes>
+struct Extreme {
+    template <typename Element>
+    Element operator()(Element a, Element b) const {
+        return Precedes()(a, b) || std::isnan(a) ? a : b;
+    }
+};
 
 template <typename Element, typename Combine>
 class Scan final : public Program {
@@ -108,12 +118,16 @@ private:
     gantry_scan shape_;
 };
 
-template <typename Element>
+// Unsigned arithmetic wraps, and gives the same bits as signed.
+template <typename Element, typename Wrapping = Element>
 ProgramPtr scan_of(const gantry_scan& scan) {
-    if (scan.combine == GANTRY_COMBINE_SUM) {
-        return std::make_unique<Scan<Element, std::plus<>>>(scan);
+    switch (scan.combine) {
+        case GANTRY_COMBINE_SUM: return std::make_unique<Scan<Wrapping, std::plus<>>>(scan);
+        case GANTRY_COMBINE_MIN: return std::make_unique<Scan<Element, Extreme<std::less<>>>>(scan);
+        case GANTRY_COMBINE_MAX:
+            return std::make_unique<Scan<Element, Extreme<std::greater<>>>>(scan);
+        default: return std::make_unique<Scan<Wrapping, std::multiplies<>>>(scan);
     }
-    return std::make_unique<Scan<Element, std::multiplies<>>>(scan);
 }
 
 }  // namespace
@@ -122,8 +136,8 @@ ProgramPtr prepare_scan(const gantry_scan& scan) {
     switch (scan.type) {
         case GANTRY_FLOAT32: return scan_of<float>(scan);
         case GANTRY_FLOAT64: return scan_of<double>(scan);
-        // Unsigned arithmetic wraps, and gives the same bits as signed.
-        case GANTRY_INT32:
+        case GANTRY_INT32: return scan_of<std::int32_t, std::uint32_t>(scan);
+        case GANTRY_INT64: return scan_of<std::int64_t, std::uint64_t>(scan);
         case GANTRY_UINT32: return scan_of<std::uint32_t>(scan);
         default: return scan_of<std::uint64_t>(scan);
     }

@@ -1,4 +1,4 @@
-/* Running sums and products. Without it, the host builds them from plain kernels. */
+/* Running sums, products and extremes. Without it, the host builds them from plain kernels. */
 #ifndef GANTRY_EXT_SCAN_H
 #define GANTRY_EXT_SCAN_H
 
@@ -11,7 +11,7 @@
 typedef struct gantry_scan {
     uint32_t size;
     uint32_t type;    /* Any of 32 or 64 bits. */
-    uint64_t combine; /* GANTRY_COMBINE_SUM or GANTRY_COMBINE_PRODUCT. */
+    uint64_t combine; /* GANTRY_COMBINE_SUM, PRODUCT, MIN or MAX. */
     int64_t outer, length, inner;
 } gantry_scan;
 
