@@ -58,7 +58,7 @@ Term padded(const Term& inner, std::string_view mode, const Shape& widths, const
     }
     Term result = graph::update(graph::uninitialised(inner.type(), shape), done, inner);
     for (int axis = 0; axis < inner.rank(); ++axis) {
-        const Term so_far = axis == 0 ? inner : result.view(done);
+        const graph::Layout middle = done;
         const std::size_t before = std::size_t{2} * axis;
         done.offset -= widths[before] * done.strides[axis];
         done.shape[axis] = result.shape()[axis];
@@ -67,6 +67,8 @@ Term padded(const Term& inner, std::string_view mode, const Shape& widths, const
             if (width == 0) {
                 continue;
             }
+            // Reading the latest value lets each border be written in place.
+            const Term so_far = axis == 0 ? inner : result.view(middle);
             const graph::Layout side =
                 done.sliced(axis, is_after * (done.shape[axis] - width), width);
             result = graph::update(result, side,
