@@ -12,6 +12,8 @@ namespace {
 
 // Threads start only once a job has done about as much work as starting them costs.
 constexpr double start_nanoseconds_per_thread = 1e5;
+// Likewise for waking them.
+constexpr double wake_nanoseconds = 3e4;
 constexpr auto time_awake = std::chrono::microseconds(300);
 
 // Spins briefly, then lets other threads have the processor between looks.
@@ -56,13 +58,18 @@ bool ThreadPool::is_worth_sharing(double nanoseconds) {
     if (nanoseconds < least_shared_nanoseconds || threads() == 1) {
         return false;
     }
-    if (!started_) {
-        unshared_nanoseconds_ += nanoseconds;
-        if (unshared_nanoseconds_ > start_nanoseconds_per_thread * threads()) {
-            start_helpers();
-        }
+    if (started_ && sleepers_ < std::ssize(helpers_)) {
+        return true;
     }
-    return started_;
+    const auto now = std::chrono::steady_clock::now();
+    if (started_ && now - std::exchange(last_asked_, now) > time_awake) {
+        unshared_nanoseconds_ = 0;
+    }
+    unshared_nanoseconds_ += nanoseconds;
+    if (!started_ && unshared_nanoseconds_ > start_nanoseconds_per_thread * threads()) {
+        start_helpers();
+    }
+    return started_ && unshared_nanoseconds_ > wake_nanoseconds;
 }
 
 void ThreadPool::start_helpers() {

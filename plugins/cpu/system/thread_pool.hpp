@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <exception>
@@ -69,7 +70,8 @@ private:
     std::vector<std::thread> helpers_;
     Memory shared_scratch_;
     bool started_ = false;
-    double unshared_nanoseconds_ = 0;
+    double unshared_nanoseconds_ = 0;  // Of the latest spell of work without helpers.
+    std::chrono::steady_clock::time_point last_asked_;
 
     // Odd while there are tasks to take.
     alignas(2 * cache_line_bytes) std::atomic<std::uint64_t> round_;
