@@ -23,7 +23,6 @@ LoopNest::LoopNest(Emitter& emitter, const Arguments& arguments, const Kernel& k
       kernel_(kernel),
       schedule_(schedule),
       results_(std::move(results)),
-
       supplied_(kernel.code.size()),
       streams_(emitter, arguments, kernel),
       scope_{std::vector<Vec>(kernel.code.size()), Marks(kernel.code.size())} {
@@ -105,6 +104,9 @@ Access LoopNest::access(const Instruction& instruction) {
                                     has_lanes ? schedule_.vector_axis : GANTRY_NONE,
                                     has_lanes ? Operand(vector_position()) : Operand());
     result.moved_by = moved_by;
+    if (has_lanes && !schedule_.fetch_ahead.empty()) {
+        result.fetch_ahead = schedule_.fetch_ahead[instruction.target];
+    }
     return result;
 }
 
@@ -122,11 +124,7 @@ Vec LoopNest::evaluate(int at) {
                                                                : first;
         }
         case GANTRY_OP_LOAD: {
-            Access source = access(instruction);
-            source.fetch_ahead = emitter_.lanes > 1 && !schedule_.fetch_ahead.empty()
-                                     ? schedule_.fetch_ahead[instruction.target]
-                                     : 0;
-            const Vec loaded = load(emitter_, source);
+            const Vec loaded = load(emitter_, access(instruction));
             const bool is_stored =
                 kernel_.buffers[kernel_.views[instruction.target].buffer].stored != 0;
             return loaded.part(0).isMem() && (uses_[at] > 1 || is_stored) ? emitter_.copy(loaded)
@@ -147,19 +145,26 @@ Vec LoopNest::evaluate(int at) {
     return apply(instruction.op, a, b);
 }
 
-// As the two parts of complex numbers are.
-bool LoopNest::can_interleave(const Instruction& even, const Instruction& odd) const {
-    const auto is_plain = [](const Instruction& store) {
-        return store.a == GANTRY_NONE && store.c == GANTRY_NONE &&
-               store.combine == GANTRY_COMBINE_NONE;
-    };
-    const int bytes = static_cast<int>(gantry_type_bytes(even.type));
+// How many of the first stores fill one another's gaps, as the parts of complex numbers do.
+std::size_t LoopNest::count_interleaved(std::span<const Instruction> stores) const {
+    const int bytes = static_cast<int>(gantry_type_bytes(stores[0].type));
     if (emitter_.active_lanes || bytes < 4 || bytes * emitter_.lanes < register_bytes) {
-        return false;
+        return 1;
     }
-    const gantry_number& stride = kernel_.views[even.target].strides[schedule_.vector_axis];
-    return plugin::is_fixed(stride) && stride.value.i == 2 && is_plain(even) && is_plain(odd) &&
-           streams_.are_adjacent(even, odd);
+    const gantry_number& stride = kernel_.views[stores[0].target].strides[schedule_.vector_axis];
+    const std::int64_t count = stride.value.i;
+    if (!plugin::is_fixed(stride) || count < 2 ||
+        count > std::min(std::ssize(stores), most_interleaved)) {
+        return 1;
+    }
+    for (std::int64_t at = 0; at < count; ++at) {
+        const Instruction& each = stores[at];
+        if (each.a != GANTRY_NONE || each.c != GANTRY_NONE || each.combine != GANTRY_COMBINE_NONE ||
+            (at > 0 && !streams_.are_adjacent(stores[at - 1], each))) {
+            return 1;
+        }
+    }
+    return count;
 }
 
 void LoopNest::store(const std::vector<int>& results) {
@@ -177,14 +182,19 @@ void LoopNest::store(const std::vector<int>& results) {
             }
         }
     }
-    for (std::size_t at = 0; at < stores.size(); ++at) {
-        const Instruction& each = stores[at];
-        if (at + 1 < stores.size() && can_interleave(each, stores[at + 1])) {
-            store_interleaved(access(each), value(each.b), value(stores[++at].b));
-            continue;
+    for (std::span<const Instruction> rest = stores; !rest.empty();) {
+        const Instruction& first = rest[0];
+        std::vector<Vec> values;
+        for (const Instruction& each : rest.first(count_interleaved(rest))) {
+            values.push_back(value(each.b));
         }
-        cpu::store(access(each), value(each.b), each.c == GANTRY_NONE ? Vec() : value(each.c),
-                   each.combine);
+        if (values.size() > 1) {
+            store_interleaved(access(first), values);
+        } else {
+            cpu::store(access(first), values[0], first.c == GANTRY_NONE ? Vec() : value(first.c),
+                       first.combine);
+        }
+        rest = rest.subspan(values.size());
     }
 }
 

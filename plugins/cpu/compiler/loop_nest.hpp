@@ -47,7 +47,7 @@ private:
     [[nodiscard]] Marks still_to_do(const std::vector<int>& users) const;
     [[nodiscard]] std::vector<int> inputs_of(const Marks& instructions) const;
     [[nodiscard]] bool is_ready(const Instruction& instruction) const;
-    [[nodiscard]] bool can_interleave(const Instruction& even, const Instruction& odd) const;
+    [[nodiscard]] std::size_t count_interleaved(std::span<const Instruction> stores) const;
     Vec evaluate(int at);
     Access access(const Instruction& instruction);
     void park_live_values();

@@ -67,11 +67,11 @@ std::vector<int> Streams::used_by(const Marks& instructions) const {
     return used;
 }
 
-bool Streams::are_adjacent(const Instruction& even, const Instruction& odd) const {
-    const gantry_number& offset = kernel_.views[even.target].offset;
-    return stream_of_view_[even.target] == stream_of_view_[odd.target] &&
+bool Streams::are_adjacent(const Instruction& first, const Instruction& second) const {
+    const gantry_number& offset = kernel_.views[first.target].offset;
+    return stream_of_view_[first.target] == stream_of_view_[second.target] &&
            plugin::is_fixed(offset) &&
-           kernel_.views[odd.target].offset.value.i == offset.value.i + 1;
+           kernel_.views[second.target].offset.value.i == offset.value.i + 1;
 }
 
 x86::Gp Streams::copy_of(const Operand& source) {

@@ -33,8 +33,8 @@ public:
     // The streams of the marked loads and stores.
     [[nodiscard]] std::vector<int> used_by(const Marks& instructions) const;
 
-    // Whether `odd` reaches the elements just after those of `even`.
-    [[nodiscard]] bool are_adjacent(const Instruction& even, const Instruction& odd) const;
+    // Whether `second` reaches the elements just after those of `first`.
+    [[nodiscard]] bool are_adjacent(const Instruction& first, const Instruction& second) const;
 
     Pointers start(const std::vector<int>& used);
     // For one turn of a loop that is not the vector loop.

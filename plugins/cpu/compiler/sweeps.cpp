@@ -15,6 +15,7 @@ using asmjit::imm;
 // A value that costs more than this is kept for later sweeps instead of being evaluated again.
 constexpr double least_kept_cost = 6;
 constexpr std::size_t most_kept_values = 8;
+constexpr std::int64_t past_every_end = INT64_MAX / 2;
 
 // An ARGMIN or ARGMAX finds the extreme itself on the way, for a MIN or MAX to share.
 int accumulated_by(const Kernel& kernel, int at) {
@@ -246,6 +247,9 @@ private:
                 each->code.feed(partial, nest.value(kernel_.code[each->at].a), fed);
             }
             nest.store(users);
+            if (users.size() == 1 && running.size() == 1 && rows.empty()) {
+                leave_if_settled(nest, running[0].first->code, running[0].second);
+            }
             const Operand count = emitter_.active_lanes ? Operand(*emitter_.active_lanes)
                                                         : Operand(imm(emitter_.lanes));
             cc_.emit(Inst::kIdAdd, fed, across_lanes_ ? count : Operand(imm(1)));
@@ -253,6 +257,15 @@ private:
         for (const auto& [each, partial] : running) {
             deliver(*each,
                     each->code.finish(partial, arguments_.field(offsetof(Frame, first_position))));
+        }
+    }
+
+    void leave_if_settled(const LoopNest& nest, const Reduction& code, const Partial& running) {
+        if (code.can_settle()) {
+            const asmjit::Label go_on = cc_.newLabel();
+            code.jump_unless_settled(running, go_on);
+            cc_.mov(nest.vector_position(), past_every_end);
+            cc_.bind(go_on);
         }
     }
 

@@ -13,6 +13,10 @@ using Extents = std::array<std::int64_t, GANTRY_MAX_AXES>;
 // One flag for each instruction.
 using Marks = std::vector<bool>;
 
+// A last axis up to this long, such as that of complex parts or of colours, is written out in full,
+// and its stores are merged into whole registers.
+constexpr std::int64_t most_interleaved = 4;
+
 struct Kernel {
     Kernel() = default;
     explicit Kernel(const gantry_kernel& kernel);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace gantry::cpu {
 namespace {
@@ -76,6 +77,24 @@ std::vector<int> depth_first_order(const Kernel& kernel) {
     std::ranges::stable_partition(order,
                                   [&](int at) { return kernel.code[at].op != GANTRY_OP_STORE; });
     return order;
+}
+
+bool has_short_last_axis(const Kernel& kernel) {
+    constexpr int most_instructions = 400;
+    constexpr std::int64_t least_points = 1024;
+    const int axis = kernel.rank() - 1;
+    if (axis < 1 || kernel.sweeps > 0 || kernel.is_repeated()) {
+        return false;
+    }
+    const std::int64_t length = kernel.extents[axis].value.i;
+    return plugin::is_fixed(kernel.extents[axis]) && length <= most_interleaved &&
+           length * kernel.size() <= most_instructions &&
+           count_points(kernel.extents_at(nullptr), 0, axis) >= least_points &&
+           std::ranges::all_of(kernel.views, [&](const gantry_view& view) {
+               return is_zero(view.rolls[axis]) &&
+                      (is_zero(view.strides[axis]) ||
+                       (plugin::is_fixed(view.strides[axis]) && plugin::is_fixed(view.offset)));
+           });
 }
 
 }  // namespace
@@ -190,6 +209,40 @@ Kernel lowered(const Kernel& kernel) {
         result.code[at].b = moved[result.code[at].b];
     }
     return result;
+}
+
+Kernel with_short_axis_unrolled(const Kernel& kernel) {
+    if (!has_short_last_axis(kernel)) {
+        return kernel;
+    }
+    const int axis = kernel.rank() - 1;
+    Kernel result = kernel;
+    result.code.clear();
+    result.views.clear();
+    result.extents.pop_back();
+    result.grid_rank = axis;
+    KernelWriter writer(result);
+    // For each position along the axis, where each instruction has gone.
+    std::vector<std::vector<int>> moved(kernel.extents[axis].value.i);
+    for (const Instruction& original : kernel.code) {
+        for (std::int64_t position = 0; std::vector<int> & places : moved) {
+            Instruction copy = original;
+            for (std::int32_t* operand : {&copy.a, &copy.b, &copy.c}) {
+                *operand = *operand == GANTRY_NONE ? GANTRY_NONE : places[*operand];
+            }
+            if (is_access(copy)) {
+                gantry_view view = kernel.views[copy.target];
+                view.offset.value.i +=
+                    position * std::exchange(view.strides[axis], fixed(0)).value.i;
+                copy.target = writer.view(view);
+            }
+            const bool is_position = copy.op == GANTRY_OP_INDEX && copy.target == axis;
+            places.push_back(is_position ? writer.constant(copy.type, fixed(position))
+                                         : writer.add(copy));
+            ++position;
+        }
+    }
+    return lowered(result);
 }
 
 bool have_same_code(const Kernel& a, const Kernel& b) {

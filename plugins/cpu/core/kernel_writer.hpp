@@ -36,6 +36,9 @@ private:
 // whole grid.
 Kernel lowered(const Kernel& kernel);
 
+// A lowered kernel without its last axis, if that is short enough to write out; else the kernel.
+Kernel with_short_axis_unrolled(const Kernel& kernel);
+
 // Whether they compile to the same code, whatever their extents.
 bool have_same_code(const Kernel& a, const Kernel& b);
 

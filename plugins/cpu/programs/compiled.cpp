@@ -123,7 +123,7 @@ ProgramPtr compile_program(const Compilation& compilation, const Kernel& kernel)
     if (!kernel.find(GANTRY_OP_SHIFT).empty()) {
         return compile_stencil(compilation, kernel);
     }
-    return std::make_unique<PlainProgram>(compilation, lowered(kernel));
+    return std::make_unique<PlainProgram>(compilation, with_short_axis_unrolled(lowered(kernel)));
 }
 
 }  // namespace gantry::cpu

@@ -38,6 +38,9 @@ double access_cost(const Kernel& kernel, const Instruction& access, int axis) {
     const gantry_number& stride = kernel.views[access.target].strides[axis];
     const bool is_indexed = access.a != GANTRY_NONE && varies_along(kernel.code[access.a], axis);
     const bool is_store = access.op == GANTRY_OP_STORE;
+    if (is_store && access.c != GANTRY_NONE && !is_indexed && is_zero(stride)) {
+        return 3;  // It raises a flag, which is rare.
+    }
     if (!is_indexed && plugin::is_fixed(stride) && access.combine == GANTRY_COMBINE_NONE) {
         if (stride.value.i == 1 || (stride.value.i == 0 && !is_store)) {
             return 1.5 * registers_of(kernel, access);
@@ -46,7 +49,9 @@ double access_cost(const Kernel& kernel, const Instruction& access, int axis) {
             return 5.0 * registers_of(kernel, access);
         }
     }
-    const bool leaves_the_line = std::abs(stride.value.i) * gantry_type_bytes(access.type) >= 64;
+    // Indices that are neighbours in C order often point to neighbours too.
+    const bool leaves_the_line = std::abs(stride.value.i) * gantry_type_bytes(access.type) >= 64 ||
+                                 (is_indexed && (access.varies >> axis) > 1);
     return (is_store ? 24 : 14) * (leaves_the_line ? 2 : 1);
 }
 
@@ -72,7 +77,9 @@ double total_cost(const Kernel& kernel, int vector_axis) {
             --depth;
         }
         double cost = cost_of(instruction);
-        if (varies_along(instruction, vector_axis)) {
+        if (vector_axis == GANTRY_NONE && is_access(instruction)) {
+            cost += 2;  // For its address.
+        } else if (varies_along(instruction, vector_axis)) {
             cost = is_access(instruction) ? access_cost(kernel, instruction, vector_axis)
                                           : cost * registers_of(kernel, instruction);
         }
@@ -119,7 +126,8 @@ struct Pressure {
 bool is_inline_function(const Instruction& instruction) {
     return instruction.op == GANTRY_OP_EXP || instruction.op == GANTRY_OP_LOG ||
            instruction.op == GANTRY_OP_TANH ||
-           (instruction.op == GANTRY_OP_ERF && instruction.type == GANTRY_FLOAT32);
+           ((instruction.op == GANTRY_OP_ERF || instruction.op == GANTRY_OP_POW) &&
+            instruction.type == GANTRY_FLOAT32);
 }
 
 void add_loop_pressure(const Kernel& kernel, const Schedule& schedule,
@@ -173,6 +181,7 @@ void add_loop_pressure(const Kernel& kernel, const Schedule& schedule,
         pressure.has_functions |= value.op >= GANTRY_OP_EXP;
         pressure.calls |= value.op >= GANTRY_OP_EXP && !is_inline_function(value);
         pressure.has_wide_lanes |= width(at) == 2 && gantry_type_is_float(value.type) != 0;
+        pressure.has_wide_lanes |= value.op == GANTRY_OP_POW;  // It is found in float64.
         count -= held(at);
         std::ranges::for_each(operands(value), need);
     }
@@ -185,16 +194,34 @@ bool suits_byte_lanes(const Kernel& kernel, int axis) {
                              GANTRY_OP_SUBTRACT, GANTRY_OP_MINIMUM,    GANTRY_OP_MAXIMUM,
                              GANTRY_OP_NEGATE,   GANTRY_OP_ABS,        GANTRY_OP_AND,
                              GANTRY_OP_OR,       GANTRY_OP_XOR,        GANTRY_OP_NOT};
+    const auto suits = [&](const Instruction& each) {
+        if (each.op == GANTRY_OP_REDUCE) {
+            return each.combine != GANTRY_COMBINE_PRODUCT;
+        }
+        if (!is_access(each)) {
+            return std::ranges::count(ops, each.op) != 0;
+        }
+        const bool is_outside_the_lanes =
+            !varies_along(each, axis) && (each.op == GANTRY_OP_LOAD || axis >= kernel.grid_rank);
+        return each.a == GANTRY_NONE && each.c == GANTRY_NONE &&
+               (is_one(kernel.views[each.target].strides[axis]) || is_outside_the_lanes);
+    };
     return kernel.extents[axis].value.i >= 64 &&
            std::ranges::all_of(kernel.code, [&](const Instruction& each) {
-               if (gantry_type_bytes(each.type) != 1 || !is_access(each)) {
-                   return gantry_type_bytes(each.type) == 1 &&
-                          std::ranges::count(ops, each.op) != 0;
-               }
-               return each.c == GANTRY_NONE &&
-                      (is_one(kernel.views[each.target].strides[axis]) ||
-                       (each.op == GANTRY_OP_LOAD && !varies_along(each, axis)));
+               return gantry_type_bytes(each.type) == 1 && suits(each);
            });
+}
+
+// Gathers that do not wait for one another overlap from turn to turn, and wider turns only swell
+// the code.
+bool has_independent_gathers(const Kernel& kernel, int axis) {
+    std::vector<int> gathers = kernel.find(GANTRY_OP_LOAD);
+    std::erase_if(gathers, [&](int at) {
+        return kernel.code[at].a == GANTRY_NONE ||
+               !varies_along(kernel.code[kernel.code[at].a], axis);
+    });
+    const Marks addresses = kernel.needed_by(gathers);
+    return !gathers.empty() && std::ranges::none_of(gathers, [&](int at) { return addresses[at]; });
 }
 
 void choose_lanes(const Kernel& kernel, double nanoseconds, Schedule& schedule) {
@@ -212,12 +239,12 @@ void choose_lanes(const Kernel& kernel, double nanoseconds, Schedule& schedule) 
     const gantry_number& extent = kernel.extents[schedule.vector_axis];
     const int room = register_count - pressure.besides;
     // A function is a long chain of steps that each wait for the last, so it is worth some spills
-    // to
-    // have four registers' worth under way.
+    // to have four registers' worth under way.
     const int least_groups = !pressure.has_functions ? 1 : pressure.has_wide_lanes ? 2 : 4;
-    int groups = pressure.instructions > most_unrolled_instructions
-                     ? 1
-                     : std::clamp(room / pressure.per_eight_lanes, least_groups, 4);
+    const bool stays_narrow =
+        pressure.instructions > most_unrolled_instructions ||
+        (!pressure.has_functions && has_independent_gathers(kernel, schedule.vector_axis));
+    int groups = stays_narrow ? 1 : std::clamp(room / pressure.per_eight_lanes, least_groups, 4);
     schedule.has_byte_lanes = suits_byte_lanes(kernel, schedule.vector_axis);
     const int group_lanes = schedule.has_byte_lanes ? 4 * narrow_lanes : narrow_lanes;
     // Whole groups that are left to the tail loop should be few.
@@ -279,6 +306,16 @@ double bytes_reached(const Kernel& kernel, const Instruction& access) {
     return bytes;
 }
 
+// Whether the accesses to this view's buffer use every cache line that the lanes pass over.
+bool is_dense(const Kernel& kernel, const gantry_view& view, int axis) {
+    constexpr std::int64_t widest_step = 2 * cache_line_bytes;
+    const gantry_number& stride = view.strides[axis];
+    const std::int64_t step = stride.value.i * gantry_type_bytes(kernel.buffers[view.buffer].type);
+    const std::int64_t views = std::ranges::count(kernel.views, view.buffer, &gantry_view::buffer);
+    return plugin::is_fixed(stride) && step > 0 && step <= widest_step &&
+           (step <= widest_step / 2 || 2 * views >= stride.value.i);
+}
+
 // The processor's own prefetching falls behind on arrays that are too large for the near caches.
 std::vector<std::int32_t> choose_prefetches(const Kernel& kernel, const Schedule& schedule) {
     constexpr double least_bytes = 4 << 20;
@@ -286,21 +323,25 @@ std::vector<std::int32_t> choose_prefetches(const Kernel& kernel, const Schedule
     constexpr std::int64_t farthest = 1 << 28;
     std::vector<std::int32_t> distances(kernel.views.size());
     std::vector<bool> is_fetched(kernel.buffers.size());
-    for (const int at : kernel.find(GANTRY_OP_LOAD)) {
-        const Instruction& load = kernel.code[at];
-        const gantry_view& view = kernel.views[load.target];
-        if (load.a != GANTRY_NONE || !is_one(view.strides[schedule.vector_axis]) ||
-            is_fetched[view.buffer] || bytes_reached(kernel, load) < least_bytes) {
+    for (const Instruction& access : kernel.code) {
+        if (!is_access(access) || access.a != GANTRY_NONE) {
+            continue;
+        }
+        const gantry_view& view = kernel.views[access.target];
+        const auto spacing = static_cast<double>(view.strides[schedule.vector_axis].value.i);
+        if (is_fetched[view.buffer] || !is_dense(kernel, view, schedule.vector_axis) ||
+            bytes_reached(kernel, access) * spacing < least_bytes) {
             continue;
         }
         is_fetched[view.buffer] = true;
         const bool reads_columns = kernel.sweeps > 0 && !schedule.reduces_across_lanes(kernel) &&
-                                   varies_along(load, kernel.rank() - 1);
+                                   varies_along(access, kernel.rank() - 1);
         const std::int64_t next_chunk = schedule.chunk_points *
                                         view.strides[kernel.rank() - 1].value.i *
-                                        gantry_type_bytes(load.type);
-        distances[load.target] = static_cast<std::int32_t>(
-            reads_columns ? std::clamp(next_chunk, -farthest, farthest) : stream_distance);
+                                        gantry_type_bytes(access.type);
+        distances[access.target] = static_cast<std::int32_t>(
+            reads_columns && spacing == 1 ? std::clamp(next_chunk, -farthest, farthest)
+                                          : stream_distance);
     }
     return distances;
 }
@@ -330,7 +371,7 @@ double cost_of(const Instruction& instruction) {
         default: break;
     }
     if (instruction.op >= GANTRY_OP_EXP) {
-        return is_inline_function(instruction) ? 25 : 60;
+        return is_inline_function(instruction) && instruction.op != GANTRY_OP_POW ? 25 : 60;
     }
     return 1;
 }

@@ -1,29 +1,33 @@
 #include "schedule/tiling.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "core/program.hpp"
 
 namespace gantry::cpu {
 namespace {
 
-// A transposed tile's cache lines stay in the first-level cache while they are used.
-constexpr std::int64_t transposed_tile_width = 32;
+// A view that leaps along the vector axis, and is contiguous along another.
+struct Transposition {
+    int contiguous_axis;
+    std::int64_t leap;
+};
 
-// The grid axis along which a view that leaps along the vector axis is contiguous, if any.
-int transposed_axis(const Kernel& kernel, int vector_axis) {
+std::optional<Transposition> find_transposition(const Kernel& kernel, int vector_axis) {
     if (vector_axis == GANTRY_NONE || vector_axis >= kernel.grid_rank) {
-        return GANTRY_NONE;
+        return std::nullopt;
     }
     for (const gantry_view& view : kernel.views) {
+        const std::int64_t leap = std::abs(view.strides[vector_axis].value.i);
         for (int axis = 0; axis < kernel.grid_rank; ++axis) {
-            if (std::abs(view.strides[vector_axis].value.i) >= 64 &&
-                view.strides[axis].value.i != 0 && std::abs(view.strides[axis].value.i) <= 2) {
-                return axis;
+            const std::int64_t step = std::abs(view.strides[axis].value.i);
+            if (step != 0 && step <= 2 && leap > step) {
+                return Transposition{axis, leap};
             }
         }
     }
-    return GANTRY_NONE;
+    return std::nullopt;
 }
 
 }  // namespace
@@ -59,9 +63,12 @@ void Tiling::fill(const Schedule& schedule, std::int64_t points) {
 Tiling Tiling::of_grid(const Kernel& kernel, const Schedule& schedule, const Extents& extents,
                        std::int64_t points) {
     Tiling tiling(extents, 0, kernel.grid_rank);
-    if (const int across = transposed_axis(kernel, schedule.vector_axis); across != GANTRY_NONE) {
-        tiling.grow(schedule.vector_axis, transposed_tile_width, schedule.lanes);
-        tiling.grow(across, std::clamp<std::int64_t>(points / transposed_tile_width, 16, 256), 16);
+    if (const auto transposition = find_transposition(kernel, schedule.vector_axis)) {
+        // The tile's cache lines stay in the first-level cache while they are used.
+        const std::int64_t width = std::max<std::int64_t>(2048 / transposition->leap, 32);
+        tiling.grow(schedule.vector_axis, width, schedule.lanes);
+        tiling.grow(transposition->contiguous_axis,
+                    std::clamp<std::int64_t>(points / width, 16, 256), 16);
     }
     tiling.fill(schedule, points);
     return tiling;

@@ -1,5 +1,7 @@
 #include "vector/emitter.hpp"
 
+#include <bit>
+
 #include "gantry/evaluate.h"
 
 namespace gantry::cpu {
@@ -87,7 +89,8 @@ Vec Emitter::active_mask(bool wide) {
         cc.sub(back, *active_lanes);
     }
     return lying_at({.emitter = this, .wide = wide, .count = part_count(wide)},
-                    x86::ptr(general(asmjit::imm(&edge[8])), back, wide ? 3 : 2));
+                    x86::ptr(general(asmjit::imm(&edge[8])), back,
+                             std::countr_zero<unsigned>(lane_bytes(wide))));
 }
 
 x86::Gp Emitter::first_lane(const Vec& value) {

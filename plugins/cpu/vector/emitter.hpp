@@ -81,7 +81,7 @@ public:
     Vec broadcast(gantry_type type, const Operand& source);
     // 0, 1, 2 and so on, as int32 or int64.
     Vec lane_numbers(gantry_type type);
-    // For turns of up to 8 lanes.
+    // For turns of up to 8 lanes, or 32 of 8 bits.
     Vec active_mask(bool wide);
     // The first lane of an int32 or int64.
     x86::Gp first_lane(const Vec& value);

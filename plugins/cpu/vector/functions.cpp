@@ -76,20 +76,21 @@ struct Exponential {
     Vec excess;
 };
 
-Exponential split_exponential(const Vec& x, int bias) {
+Exponential split_exponential(const Vec& x, int bias, bool is_precise) {
     const double ln2_high = x.wide ? std::numbers::ln2 : double{std::numbers::ln2_v<float>};
     const double ln2_low = x.wide ? 2.3190468138462996e-17 : std::numbers::ln2 - ln2_high;
     const Vec biased = fused(x, like(x, std::numbers::log2e), rounder(x, bias));
     const Vec n = biased - rounder(x, bias);
     const Vec r = fused(n, like(x, -ln2_low), fused(n, like(x, -ln2_high), x));
-    return {biased, fused(r * r, polynomial(r, x.wide ? Coefficients(exp_double) : exp_single), r)};
+    return {biased,
+            fused(r * r, polynomial(r, is_precise ? Coefficients(exp_double) : exp_single), r)};
 }
 
 // 2^n is applied in two halves, so that the result overflows and underflows as it should.
 Vec exponential(const Vec& x) {
     const double vanishing = x.wide ? -746 : -104;
     const Vec limited = at_least(at_most(x, x.wide ? 710 : 89), vanishing);
-    const auto [biased, excess] = split_exponential(limited, 2 * exponent_bias(x));
+    const auto [biased, excess] = split_exponential(limited, 2 * exponent_bias(x), x.wide);
     const Vec half = as_integer(biased) >> 1;
     const Vec first = (half << fraction_bits(x)).as(x.type);
     const Vec second = ((as_integer(biased) - half) << fraction_bits(x)).as(x.type);
@@ -100,35 +101,72 @@ Vec exponential(const Vec& x) {
 // e / (e + 2), where e = exp(2 |x|) - 1.
 Vec hyperbolic_tangent(const Vec& x) {
     const Vec size = at_most(apply(GANTRY_OP_ABS, x), 20);
-    const auto [biased, excess] = split_exponential(size + size, exponent_bias(x));
+    const auto [biased, excess] = split_exponential(size + size, exponent_bias(x), x.wide);
     const Vec scale = biased << fraction_bits(x);
     const Vec e = fused(excess, scale, scale - like(x, 1));
     return (e / (e + like(x, 2))) | (x & sign_bit(x));
 }
 
-// x = 2^n * (1 + f), with 1 + f within a factor sqrt(2) of 1, and log(1 + f) = 2 atanh(f / (2 +
-// f)).
-Vec logarithm(const Vec& x) {
+// Of a positive normal x, where `zero` is rounder(x, the biased exponent that stands for 2^0).
+// x = 2^n * (1 + f) with 1 + f within a factor sqrt(2) of 1; log(1 + f) = 2 atanh(f / (2 + f)).
+Vec normal_logarithm(const Vec& x, const Vec& zero) {
     const int bits = fraction_bits(x);
-    const Vec is_subnormal = x < like(x, std::ldexp(1, 1 - exponent_bias(x)));
-    const Vec normal = select(is_subnormal, x * like(x, std::ldexp(1, bits)), x);
     const std::uint64_t root_half = x.wide ? 0x3fe6a09e667f3bcd : 0x3f3504f3;
-    const Vec word = as_integer(normal);
+    const Vec word = as_integer(x);
     const Vec moved =
         word + bits_like(word, (static_cast<std::uint64_t>(exponent_bias(x)) << bits) - root_half);
-    const Vec n =
-        (rounder(x, 0) | (moved >> bits)) -
-        select(is_subnormal, rounder(x, exponent_bias(x) + bits), rounder(x, exponent_bias(x)));
+    const Vec n = (rounder(x, 0) | (moved >> bits)) - zero;
     const Vec f =
         ((moved & bits_like(word, (1ULL << bits) - 1)) + bits_like(word, root_half)).as(x.type) -
         like(x, 1);
     const Vec s = f / (f + like(x, 2));
     const Vec squared = s * s;
     const Vec tail = squared * polynomial(squared, x.wide ? Coefficients(log_double) : log_single);
-    const Vec result = fused(n, like(x, std::numbers::ln2), fused(s, tail - f, f));
+    return fused(n, like(x, std::numbers::ln2), fused(s, tail - f, f));
+}
+
+Vec logarithm(const Vec& x) {
+    const int bits = fraction_bits(x);
+    const Vec is_subnormal = x < like(x, std::ldexp(1, 1 - exponent_bias(x)));
+    const Vec result = normal_logarithm(
+        select(is_subnormal, x * like(x, std::ldexp(1, bits)), x),
+        select(is_subnormal, rounder(x, exponent_bias(x) + bits), rounder(x, exponent_bias(x))));
     const Vec zero = like(x, 0);
     const Vec unbounded = select(x < like(x, HUGE_VAL), result, x) | (x < zero);
     return select(apply(GANTRY_OP_EQUAL, x, zero), like(x, -HUGE_VAL), unbounded);
+}
+
+// |x|^y for float32, by way of float64. It is right where x is finite and not 0.
+Vec power_of_size(const Vec& size, const Vec& y) {
+    const Vec x = cast(GANTRY_FLOAT64, size);
+    const Vec product = cast(GANTRY_FLOAT64, y) * normal_logarithm(x, rounder(x, exponent_bias(x)));
+    const auto [biased, excess] =
+        split_exponential(at_least(at_most(product, 100), -110), exponent_bias(x), false);
+    const Vec scale = biased << fraction_bits(x);
+    return cast(GANTRY_FLOAT32, fused(excess, scale, scale));
+}
+
+// With the special values of C's pow.
+Vec power(const Vec& x, const Vec& y) {
+    const auto equal = [](const Vec& a, const Vec& b) { return apply(GANTRY_OP_EQUAL, a, b); };
+    const auto has_fraction = [](const Vec& a) {
+        return compare_floats(Compare::not_equal, apply(GANTRY_OP_TRUNC, a), a);
+    };
+    const Vec zero = like(x, 0);
+    const Vec one = like(x, 1);
+    const Vec infinity = like(x, HUGE_VAL);
+    const Vec size = apply(GANTRY_OP_ABS, x);
+    const Vec is_finite = size < infinity;
+    const Vec limit = select(zero < y, size, select(is_finite, infinity, zero));
+    const Vec usual = select(is_finite & (zero < size), power_of_size(size, y), limit);
+    const Vec is_odd = has_fraction(y * like(y, 0.5));
+    const Vec is_whole = apply(GANTRY_OP_NOT, has_fraction(y));
+    const Vec signed_result = usual | (x & sign_bit(x) & is_odd & is_whole);
+    const Vec is_nan =
+        compare_floats(Compare::unordered, x, y) | ((x < zero) & is_finite & has_fraction(y));
+    const Vec is_one = equal(y, zero) | equal(x, one) |
+                       (equal(size, one) & equal(apply(GANTRY_OP_ABS, y), infinity));
+    return select(is_one, one, signed_result | is_nan);
 }
 
 Vec error_function(const Vec& x) {
@@ -149,6 +187,7 @@ Vec apply_function(gantry_op op, const Vec& a, const Vec& b) {
         case GANTRY_OP_TANH: return hyperbolic_tangent(a);
         case GANTRY_OP_LOG: return logarithm(a);
         case GANTRY_OP_ERF: return a.wide ? call(op, a, b) : error_function(a);
+        case GANTRY_OP_POW: return a.wide ? call(op, a, b) : power(a, b);
         default: return call(op, a, b);
     }
 }

@@ -1,6 +1,8 @@
 #include "vector/memory.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <vector>
 
 #include "vector/operations.hpp"
 
@@ -43,9 +45,14 @@ public:
         if (access_.moved_by) {
             indices_ = spill(access_.moved_by);
         }
+        for (int done = 0; access_.fetch_ahead != 0 && done < emitter.lanes * fixed_stride();
+             done += 64) {
+            cc_.prefetcht0(first().cloneAdjusted(access_.fetch_ahead + done));
+        }
     }
 
     [[nodiscard]] int bytes() const { return bytes_; }
+    [[nodiscard]] bool are_indexed() const { return static_cast<bool>(access_.moved_by); }
 
     // Whether the lanes are just this many elements apart.
     [[nodiscard]] bool are_spaced(std::int64_t elements) const {
@@ -188,6 +195,32 @@ Vec load_masked(Emitter& emitter, gantry_type type, const x86::Mem& start) {
     return emitter.emit(Inst::kIdVmaskmovps, mask, Emitter::lying_at(mask, start)).as(type);
 }
 
+// By way of the stack. Short elements that lie together are copied four bytes at a time.
+Vec load_active(Emitter& emitter, gantry_type type, Elements& elements) {
+    x86::Compiler& cc = emitter.cc;
+    const x86::Gp first = emitter.general(imm(0));
+    Vec start = emitter.number(type, 0);
+    if (elements.are_spaced(1)) {
+        const int per_word = 4 / elements.bytes();
+        cc.mov(first, *emitter.active_lanes);
+        cc.and_(first, -per_word);
+        std::array<std::int32_t, 8> word_starts{};
+        std::ranges::generate(word_starts, [&, word = 0]() mutable { return per_word * word++; });
+        const x86::Ymm whole = cc.newYmm();
+        cc.vmovq(whole.xmm(), first);
+        cc.vpbroadcastd(whole, whole.xmm());
+        cc.vpcmpgtd(whole, whole, emitter.table(word_starts));
+        start.parts[0] = cc.newYmm();
+        cc.vmaskmovps(start.parts[0].as<x86::Ymm>(), whole, elements.first());
+    }
+    const x86::Mem array = elements.spill(start);
+    emitter.loop(first, *emitter.active_lanes, [&] {
+        elements.copy_element(Elements::item(array, first, elements.bytes()), elements.at(first));
+        cc.inc(first);
+    });
+    return load_packed(emitter, type, array);
+}
+
 Vec load_one(Emitter& emitter, gantry_type type, const x86::Mem& element) {
     const int bytes = static_cast<int>(gantry_type_bytes(type));
     if (bytes >= 4) {
@@ -314,9 +347,8 @@ Vec where_active(const Vec& mask) {
                                                       : mask;
 }
 
-// Calls body(lane) for each lane in which the mask holds.
-void each_chosen_lane(const Vec& mask, const std::function<void()>& prepare,
-                      const std::function<void(const Operand&)>& body) {
+// One bit for each lane. If none is set, it jumps to `none`.
+x86::Gp chosen_lanes(const Vec& mask, const asmjit::Label& none) {
     Emitter& emitter = *mask.emitter;
     x86::Compiler& cc = emitter.cc;
     const x86::Gp bits = emitter.general(imm(0));
@@ -327,11 +359,15 @@ void each_chosen_lane(const Vec& mask, const std::function<void()>& prepare,
         cc.shl(bits, mask.wide ? 4 : 8);
         cc.or_(bits, more);
     }
-    const asmjit::Label again = cc.newLabel();
-    const asmjit::Label done = cc.newLabel();
     cc.and_(bits.r32(), static_cast<std::int32_t>(UINT32_MAX >> (32 - emitter.lanes)));
-    cc.jz(done);
-    prepare();
+    cc.jz(none);
+    return bits;
+}
+
+// Calls body(lane) for each bit that is set, of which there is at least one.
+void each_bit(x86::Compiler& cc, const x86::Gp& bits,
+              const std::function<void(const Operand&)>& body) {
+    const asmjit::Label again = cc.newLabel();
     cc.bind(again);
     const x86::Gp lane = cc.newInt64();
     cc.tzcnt(lane, bits);
@@ -340,7 +376,33 @@ void each_chosen_lane(const Vec& mask, const std::function<void()>& prepare,
     cc.lea(fewer, x86::ptr(bits, -1));
     cc.and_(bits, fewer);
     cc.jnz(again);
-    cc.bind(done);
+}
+
+// Calls body(lane, element) for all lanes. With `chosen` bits, the others get a dummy element,
+// which is quicker than a branch that cannot be predicted. Addresses are found several at a time,
+// since virtual machines often forbid a load to pass a store whose address is not yet known.
+void each_target(Emitter& emitter, Elements& elements, const x86::Gp& chosen,
+                 const std::function<void(const Operand&, const x86::Mem&)>& body) {
+    constexpr int batch = 4;
+    x86::Compiler& cc = emitter.cc;
+    const x86::Gp dummy = cc.newIntPtr();
+    if (chosen.isValid()) {
+        cc.lea(dummy, cc.newStack(8, 8));
+    }
+    for (int first = 0; first < emitter.lanes; first += batch) {
+        std::vector<x86::Gp> addresses;
+        for (int lane = first; lane < std::min(first + batch, emitter.lanes); ++lane) {
+            const x86::Gp address = addresses.emplace_back(cc.newIntPtr());
+            cc.lea(address, elements.at(imm(lane)));
+            if (chosen.isValid()) {
+                cc.bt(chosen, lane);
+                cc.cmovnc(address, dummy);
+            }
+        }
+        for (int lane = first; const x86::Gp& address : addresses) {
+            body(imm(lane++), x86::ptr(address, 0, elements.bytes()));
+        }
+    }
 }
 
 void add_to(x86::Compiler& cc, gantry_type type, const x86::Mem& element, const x86::Mem& amount) {
@@ -375,24 +437,33 @@ void raise_to(x86::Compiler& cc, gantry_type type, const x86::Mem& element, cons
 void store_one_by_one(Elements& elements, const Vec& value, const Vec& where,
                       gantry_combine combine) {
     Emitter& emitter = *value.emitter;
-    x86::Mem values;
-    const auto spill = [&] { values = elements.spill(value); };
-    const auto store_lane = [&](const Operand& lane) {
+    x86::Compiler& cc = emitter.cc;
+    const asmjit::Label done = cc.newLabel();
+    const x86::Gp bits = where ? chosen_lanes(where_active(where), done) : x86::Gp();
+    const x86::Mem values = elements.spill(value);
+    const auto store_lane = [&](const Operand& lane, const x86::Mem& target) {
         const x86::Mem source =
             sized(Elements::item(values, lane, emitter.lane_bytes(value.wide)), elements.bytes());
-        const x86::Mem target = elements.at(lane);
         switch (combine) {
-            case GANTRY_COMBINE_SUM: add_to(emitter.cc, value.type, target, source); break;
-            case GANTRY_COMBINE_MAX: raise_to(emitter.cc, value.type, target, source); break;
+            case GANTRY_COMBINE_SUM: add_to(cc, value.type, target, source); break;
+            case GANTRY_COMBINE_MAX: raise_to(cc, value.type, target, source); break;
             default: elements.copy_element(target, source);
         }
     };
-    if (where) {
-        each_chosen_lane(where_active(where), spill, store_lane);
-    } else {
-        spill();
-        elements.each_lane(store_lane);
+    const auto store_in_place = [&](const Operand& lane) { store_lane(lane, elements.at(lane)); };
+    const bool scatters = elements.are_indexed() && !emitter.active_lanes;
+    // An atomic step would wait for each miss of the cache in turn.
+    if (scatters && combine == GANTRY_COMBINE_MAX) {
+        elements.each_lane([&](const Operand& lane) { cc.prefetcht0(elements.at(lane)); });
     }
+    if (scatters && (!where || combine == GANTRY_COMBINE_NONE)) {
+        each_target(emitter, elements, bits, store_lane);
+    } else if (!where) {
+        elements.each_lane(store_in_place);
+    } else {
+        each_bit(cc, bits, store_in_place);
+    }
+    cc.bind(done);
 }
 
 }  // namespace
@@ -404,11 +475,7 @@ Vec load(Emitter& emitter, Access access) {
         const Vec bytes = load(emitter, std::move(access));
         return like(bytes, 0) < bytes;
     }
-    const std::int32_t ahead = access.fetch_ahead;
     Elements elements(emitter, std::move(access));
-    for (int done = 0; ahead != 0 && done < emitter.lanes * elements.bytes(); done += 64) {
-        emitter.cc.prefetcht0(elements.first().cloneAdjusted(ahead + done));
-    }
     if (elements.are_spaced(0)) {
         return load_one(emitter, type, elements.first());
     }
@@ -416,11 +483,7 @@ Vec load(Emitter& emitter, Access access) {
         if (elements.are_spaced(1) && elements.bytes() >= 4) {
             return load_masked(emitter, type, elements.first());
         }
-        const x86::Mem array = elements.spill(emitter.number(type, 0));
-        elements.each_lane([&](const Operand& lane) {
-            elements.copy_element(Elements::item(array, lane, elements.bytes()), elements.at(lane));
-        });
-        return load_packed(emitter, type, array);
+        return load_active(emitter, type, elements);
     }
     if (elements.are_spaced(1)) {
         return load_packed(emitter, type, elements.first());
@@ -436,16 +499,29 @@ Vec load(Emitter& emitter, Access access) {
     return load_one_by_one(emitter, type, elements);
 }
 
-void store_interleaved(Access access, const Vec& even, const Vec& odd) {
-    Emitter& emitter = *even.emitter;
+void store_interleaved(Access access, std::span<const Vec> values) {
+    Emitter& emitter = *values[0].emitter;
     const x86::Mem start = Elements(emitter, std::move(access)).first();
-    const Vec low = emitter.emit({Inst::kIdVunpcklps, Inst::kIdVunpcklpd}, even, odd);
-    const Vec high = emitter.emit({Inst::kIdVunpckhps, Inst::kIdVunpckhpd}, even, odd);
-    for (int at = 0; at < 2 * emitter.part_count(even.wide); ++at) {
-        const Vec pairs = emitter.emit(Inst::kIdVperm2f128, low.only(at / 2), high.only(at / 2),
-                                       imm(at % 2 == 0 ? 0x20 : 0x31));
-        emitter.cc.vmovups(start.cloneAdjusted(std::int64_t{at} * register_bytes),
-                           pairs.parts[0].as<x86::Ymm>());
+    const int count = static_cast<int>(values.size());
+    const int words = values[0].wide ? 2 : 1;  // Of an element.
+    for (int at = 0; at < count * emitter.part_count(values[0].wide); ++at) {
+        std::array<std::int32_t, 8> sources{};
+        std::vector<int> taken_from(count);
+        for (int word = 0; word < 8; ++word) {
+            const int element = ((at % count * 8) + word) / words;
+            sources[word] = (element / count * words) + (word % words);
+            taken_from[element % count] |= 1 << word;
+        }
+        const x86::Ymm order = emitter.in_register(emitter.table(sources));
+        const x86::Ymm mixed = emitter.cc.newYmm();
+        for (int which = 0; which < count; ++which) {
+            const x86::Ymm moved = which == 0 ? mixed : emitter.cc.newYmm();
+            emitter.cc.emit(Inst::kIdVpermps, moved, order, values[which].part(at / count));
+            if (which != 0) {
+                emitter.cc.vblendps(mixed, mixed, moved, taken_from[which]);
+            }
+        }
+        emitter.cc.vmovups(start.cloneAdjusted(std::int64_t{at} * register_bytes), mixed);
     }
 }
 

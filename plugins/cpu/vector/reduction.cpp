@@ -28,9 +28,14 @@ Vec join_lanes(gantry_op op, Vec value) {
     if (!value.wide) {
         value = apply(op, value, emitter.emit(Inst::kIdVpermilps, value, {}, imm(0xb1)));
     }
+    for (int bits = 16; emitter.has_byte_lanes && bits >= 8; bits /= 2) {
+        value = apply(op, value, emitter.emit(Inst::kIdVpsrld, value, {}, imm(bits)));
+    }
     Vec result = emitter.fresh_like(value);
-    emitter.cc.emit(value.wide ? Inst::kIdVbroadcastsd : Inst::kIdVbroadcastss, result.parts[0],
-                    value.parts[0].as<x86::Ymm>().xmm());
+    emitter.cc.emit(
+        emitter.form({Inst::kIdVbroadcastss, Inst::kIdVbroadcastsd, Inst::kIdVpbroadcastb},
+                     value.wide),
+        result.parts[0], value.parts[0].as<x86::Ymm>().xmm());
     result.uniform = true;
     return result;
 }
@@ -40,7 +45,9 @@ Vec join_lanes(gantry_op op, Vec value) {
 Reduction::Reduction(Emitter& emitter, gantry_combine combine, gantry_type type, bool across_lanes)
     : emitter_(emitter),
       fed_type_(type),
-      type_(type == GANTRY_BOOL ? gantry_type{GANTRY_INT32} : type),
+      type_(type != GANTRY_BOOL      ? type
+            : emitter.has_byte_lanes ? gantry_type{GANTRY_INT8}
+                                     : gantry_type{GANTRY_INT32}),
       op_(op_of(combine, type)),
       finds_position_(finds_position(combine)),
       across_lanes_(across_lanes) {}
@@ -118,6 +125,16 @@ void Reduction::feed(const Partial& running, const Vec& values, const x86::Gp& f
     if (finds_position_) {
         emitter_.assign(running.extra, next.extra);
     }
+}
+
+bool Reduction::can_settle() const {
+    return across_lanes_ && fed_type_ == GANTRY_BOOL && !finds_position_;
+}
+
+void Reduction::jump_unless_settled(const Partial& running, const asmjit::Label& target) const {
+    const x86::Ymm changed = (running.value ^ identity()).parts[0].as<x86::Ymm>();
+    emitter_.cc.vptest(changed, changed);
+    emitter_.cc.jz(target);
 }
 
 Partial Reduction::finish(const Partial& running, const Operand& first_position) const {

@@ -21,6 +21,9 @@ public:
     [[nodiscard]] Partial start() const;
     // `fed` counts the points that came before.
     void feed(const Partial& running, const Vec& values, const x86::Gp& fed) const;
+    // "Any" and "all" are settled by one point, after which no other matters.
+    [[nodiscard]] bool can_settle() const;
+    void jump_unless_settled(const Partial& running, const asmjit::Label& target) const;
     // Joins the lanes if need be, and makes positions int64, counted on from `first_position`.
     [[nodiscard]] Partial finish(const Partial& running, const Operand& first_position) const;
 
