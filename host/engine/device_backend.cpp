@@ -8,6 +8,8 @@ namespace {
 
 // A plan's size follows its key's. A loop whose graph never repeats must not fill memory.
 constexpr std::size_t most_plan_key_bytes = 4 << 20;
+// Nor must one that makes a transform of another length in each step.
+constexpr std::size_t most_prepared_programs = 256;
 
 }  // namespace
 
@@ -22,14 +24,18 @@ void DeviceBackend::run_without_data() {
     executor_.skip_repetitions();
 }
 
+void DeviceBackend::forget_plans() {
+    plans_.clear();
+    plan_key_bytes_ = 0;
+}
+
 const plan::PlannedRequest& DeviceBackend::plan_for(const plan::Request& request) {
     std::string key = request.key();
     if (const auto known = plans_.find(key); known != plans_.end()) {
         return known->second;
     }
     if (plan_key_bytes_ > most_plan_key_bytes) {
-        plans_.clear();
-        plan_key_bytes_ = 0;
+        forget_plans();
     }
     plan::PlannedRequest planned = plan::make_plan(request, kernels_, options_.fuse);
     kernels_.compile_requested();
@@ -72,6 +78,12 @@ void DeviceBackend::compute(const graph::Nodes& roots) {
 ProgramPtr DeviceBackend::prepared(const std::string& key, const Prepare& prepare) {
     if (const auto known = prepared_.find(key); known != prepared_.end()) {
         return known->second;
+    }
+    if (prepared_.size() >= most_prepared_programs) {
+        device_.wait();
+        forget_plans();
+        kernels_.release_adopted();
+        prepared_.clear();
     }
     ProgramPtr program;
     try {

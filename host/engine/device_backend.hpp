@@ -30,6 +30,7 @@ public:
 
 private:
     const plan::PlannedRequest& plan_for(const plan::Request& request);
+    void forget_plans();
     void upload(graph::Node& node);
 
     Device& device_;

@@ -61,22 +61,25 @@ NodePtr windowed(Kind kind, Shape shape, Nodes operands, Layout window, NodePtr 
     return node;
 }
 
-// Evenly spaced windows of one array, stacked, are just another window of it.
-NodePtr stack_as_view(const Nodes& parts, int axis) {
+// Evenly spaced windows of one array, stacked, are just another window of it. Gives the stack of as
+// many of the first parts as that holds for, and at least of one.
+NodePtr leading_run(std::span<const NodePtr> parts, int axis) {
     const Node& first = *parts[0];
-    if (first.kind != Kind::view || first.operands.size() != 1) {
-        return nullptr;
-    }
-    const std::int64_t spacing = parts[1]->window.offset - first.window.offset;
+    const bool is_window = first.kind == Kind::view && first.operands.size() == 1;
+    const std::int64_t spacing = parts.size() > 1 ? parts[1]->window.offset - first.window.offset : 0;
     Layout expected = first.window;
-    for (const NodePtr& part : parts) {
-        if (part->kind != Kind::view || part->operands != first.operands ||
-            part->window != expected) {
-            return nullptr;
-        }
+    std::int64_t count = 1;
+    for (; is_window && count < std::ssize(parts); ++count) {
+        const Node& part = *parts[count];
         expected.offset += spacing;
+        if (part.kind != Kind::view || part.operands != first.operands || part.window != expected) {
+            break;
+        }
     }
-    Layout window = first.window.with_axis(axis, std::ssize(parts));
+    if (count == 1) {
+        return reshape(parts[0], Layout::c_order(first.shape).with_axis(axis).shape);
+    }
+    Layout window = first.window.with_axis(axis, count);
     window.strides[axis] = spacing;
     return view(first.operands[0], window);
 }
@@ -234,14 +237,12 @@ NodePtr stack(Nodes parts, int axis) {
         }
         return from_host(numbers);
     }
-    if (NodePtr window = parts.size() > 1 ? stack_as_view(parts, axis) : nullptr) {
-        return window;
+    Nodes runs;
+    for (std::size_t done = 0; done < parts.size(); done += runs.back()->shape[axis]) {
+        runs.push_back(leading_run(std::span(parts).subspan(done), axis));
     }
-    if (parts.size() == 1 || parts.size() > most_fused_parts || parts[0]->size == 0) {
-        for (NodePtr& part : parts) {
-            part = reshape(std::move(part), shape);
-        }
-        return concatenate(parts, axis);
+    if (runs.size() == 1 || parts.size() > most_fused_parts || parts[0]->size == 0) {
+        return runs.size() == 1 ? runs[0] : concatenate(runs, axis);
     }
     shape[axis] = std::ssize(parts);
     const DType type = parts[0]->type;

@@ -34,6 +34,10 @@ Nodes in_program_order(const Nodes& roots, const std::function<bool(const NodePt
     return found;
 }
 
+std::size_t position_among(const Nodes& nodes, const Node& node) {
+    return std::ranges::find(nodes, &node, &NodePtr::get) - nodes.begin();
+}
+
 int own_cost(const Node& node) {
     if (node.kind == Kind::gather) {
         return 8;

@@ -11,6 +11,9 @@ namespace gantry::graph {
 // `descend` is false. Links to placeholders whose tracing is over are redirected on the way.
 Nodes in_program_order(const Nodes& roots, const std::function<bool(const NodePtr&)>& descend = {});
 
+// Where the node is in the list, or the list's length if it is not there.
+std::size_t position_among(const Nodes& nodes, const Node& node);
+
 // Roughly how many simple instructions one element takes, operands aside.
 int own_cost(const Node& node);
 

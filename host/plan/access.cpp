@@ -12,18 +12,24 @@ using graph::Layout;
 using Needs = std::vector<Need>;
 
 std::optional<Needs> one_need(const NodePtr& node, std::optional<Access> access) {
-    return access ? std::optional(Needs{{node.get(), std::move(*access)}}) : std::nullopt;
+    if (!access) {
+        return std::nullopt;
+    }
+    Needs needs;
+    needs.push_back({node.get(), std::move(*access)});
+    return needs;
 }
 
 std::optional<Needs> broadcast_needs(const Node& node, const Access& access) {
     Needs needs;
     needs.reserve(node.operands.size());
     for (const NodePtr& operand : node.operands) {
-        std::optional<Access> below = access;
+        std::optional<Access> below;
         if (operand->size == 1) {
-            const Strides zeros(access.rolls.size());
-            below = Access{{access.layout.shape, zeros}, zeros};
-        } else if (operand->size != node.size) {
+            below = Access::uniform(access.layout.shape);
+        } else if (operand->size == node.size) {
+            below = access;
+        } else {
             below = access.through(Layout::c_order(operand->shape).broadcast_to(node.shape));
         }
         if (!below) {
@@ -110,6 +116,10 @@ Access Access::in_order(const Shape& extents) {
     return {Layout::c_order(extents), Strides(extents.size())};
 }
 
+Access Access::uniform(const Shape& extents) {
+    return {{extents, Strides(extents.size())}, Strides(extents.size())};
+}
+
 Axes Access::axes() const {
     Axes axes = 0;
     for (int axis = 0; axis < layout.rank(); ++axis) {
@@ -129,7 +139,7 @@ void Access::extend_to(const Shape& extents) {
 }
 
 std::vector<Access> Access::unrolled(Axes axes) const {
-    std::vector<Access> accesses{*this};
+    std::vector<Access> accesses(1, *this);
     for (int axis = 0; axis < layout.rank(); ++axis) {
         if (!has_axis(axes, axis)) {
             continue;

@@ -26,6 +26,8 @@ struct Access {
 
     // Each point needs its own element, in C order.
     static Access in_order(const Shape& extents);
+    // All points need the first element.
+    static Access uniform(const Shape& extents);
 
     bool operator==(const Access&) const = default;
     [[nodiscard]] Axes axes() const;

@@ -41,6 +41,7 @@ public:
 
     Fusion run(const graph::Nodes& nodes, const std::vector<const Node*>& roots) {
         fusion_.placements.reserve(nodes.size());
+        demands_.reserve(nodes.size());
         for (const Node* root : roots) {
             demands_[root].must_store = true;
         }
@@ -54,6 +55,7 @@ private:
     struct Demand {
         bool must_store = false;
         int latest_home = 0;
+        int earliest_use = GANTRY_NONE;
         int overwritten_in = GANTRY_NONE;  // The first group that may write over its buffer.
     };
     struct Load {
@@ -65,11 +67,11 @@ private:
         const Node& node = *link;
         Placement& placement = fusion_.placements[&node];
         Demand& demand = demands_[&node];
-        tidy(placement.uses);
         if ((placement.uses.empty() && !demand.must_store) || node.kind == Kind::buffer ||
             node.kind == Kind::parameter) {
             return;
         }
+        tidy(placement.uses);
         if (node.kind == Kind::result) {
             demands_[node.operands[0].get()].must_store = true;
         } else if (node.kind == Kind::external || node.kind == Kind::loop ||
@@ -87,19 +89,23 @@ private:
 
     // Brings accesses up to date with their spaces, and merges equal ones.
     void tidy(std::vector<Use>& uses) const {
-        std::vector<Use> distinct;
+        auto end = uses.begin();
+        int last_group = GANTRY_NONE;
         for (Use& use : uses) {
             use.access.extend_to(fusion_.groups[use.group].space.extents);
-            const auto same = std::ranges::find_if(distinct, [&](const Use& known) {
+            const auto is_same = [&](const Use& known) {
                 return known.group == use.group && known.access == use.access;
-            });
-            if (same == distinct.end()) {
-                distinct.push_back(std::move(use));
+            };
+            const auto same =
+                use.group > last_group ? end : std::find_if(uses.begin(), end, is_same);
+            last_group = std::max(last_group, use.group);
+            if (same == end) {
+                std::swap(*end++, use);
             } else {
                 same->in_sweep = same->in_sweep || use.in_sweep;
             }
         }
-        uses = std::move(distinct);
+        uses.erase(end, uses.end());
     }
 
     int add_group(Group group) {
@@ -109,7 +115,9 @@ private:
     }
 
     [[nodiscard]] bool is_used_in(const Node& node, int group) {
-        return std::ranges::count(fusion_.placements[&node].uses, group, &Use::group) != 0;
+        const auto latest_first = std::views::reverse(fusion_.placements[&node].uses);
+        return group <= demands_[&node].earliest_use &&
+               std::ranges::find(latest_first, group, &Use::group) != latest_first.end();
     }
 
     void use(const Node& node, Use use) {
@@ -121,6 +129,8 @@ private:
         if (!is_used_in(node, use.group) && (!is_generated(node) || node.kind == Kind::argument)) {
             ++loads_[use.group].inputs;
         }
+        int& earliest = demands_[&node].earliest_use;
+        earliest = std::max(earliest, use.group);
         fusion_.placements[&node].uses.push_back(std::move(use));
     }
 
@@ -208,17 +218,16 @@ private:
             use.in_sweep = true;
         }
         use.access.extend_to(space.extents);
-        for (const Access& access : use.access.unrolled(choosing)) {
+        const auto add_needs = [&](const Access& access) {
             auto needs = needs_of(node, access, space.inner);
-            if (!needs) {
-                return false;
-            }
-            for (Need& need : *needs) {
+            for (Need& need : needs ? std::span(*needs) : std::span<Need>()) {
                 expansion.uses.emplace_back(need.node,
                                             Use{use.group, std::move(need.access), use.in_sweep});
             }
-        }
-        return true;
+            return needs.has_value();
+        };
+        return choosing == 0 ? add_needs(use.access)
+                             : std::ranges::all_of(use.access.unrolled(choosing), add_needs);
     }
 
     [[nodiscard]] bool fits(const Node& node, const Expansion& expansion) const {
@@ -327,10 +336,9 @@ private:
     // Joins a kernel over the same space, which probably reads the same arrays. It never moves
     // past an update, whose base it might then keep from being overwritten.
     bool join_sibling(const Node& node, const Shape& shape) {
-        int latest = std::max(demands_[&node].latest_home, last_write_group_ + 1);
-        for (const Use& use : fusion_.placements[&node].uses) {
-            latest = std::max(latest, use.group + 1);
-        }
+        const Demand& demand = demands_[&node];
+        const int latest =
+            std::max({demand.latest_home, last_write_group_ + 1, demand.earliest_use + 1});
         const Shape extents = Space::over(shape).extents;
         const int earliest = static_cast<int>(fusion_.groups.size()) - 1;
         for (int group = earliest; group >= std::max(latest, earliest - most_siblings_tried);

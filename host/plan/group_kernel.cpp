@@ -1,8 +1,8 @@
 #include "plan/group_kernel.hpp"
 
-#include <algorithm>
 #include <ranges>
 
+#include "graph/walk.hpp"
 #include "plan/emitter.hpp"
 
 namespace gantry::plan {
@@ -46,9 +46,8 @@ private:
         if (node.kind != Kind::argument) {
             return std::nullopt;
         }
-        const auto position =
-            std::ranges::find(arguments_, &node, &NodePtr::get) - arguments_.begin();
-        return builder().argument(node.type, static_cast<int>(position) + 1);
+        return builder().argument(node.type,
+                                  static_cast<int>(graph::position_among(arguments_, node)) + 1);
     }
 
     const Fusion& fusion_;

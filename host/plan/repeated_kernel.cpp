@@ -52,15 +52,11 @@ private:
         return {static_cast<int>(operand), node.type, node.size};
     }
 
-    static std::size_t position_in(const graph::Nodes& nodes, const Node& node) {
-        return std::ranges::find(nodes, &node, &NodePtr::get) - nodes.begin();
-    }
-
     std::optional<Memory> memory_of(const Node& node) override {
         if (node.kind != Kind::parameter) {
             return std::nullopt;
         }
-        const std::size_t position = position_in(loop_.parameters, node);
+        const std::size_t position = graph::position_among(loop_.parameters, node);
         return position < loop_.next.size() ? std::nullopt : std::optional(memory(position));
     }
 
@@ -69,7 +65,7 @@ private:
             const Value step = builder().apply(GANTRY_OP_ADD, DType::int32, builder().step(),
                                                builder().argument(DType::int32, 0));
             return builder().load(
-                memory(loop_.parameters.size() + position_in(loop_.arguments, node)),
+                memory(loop_.parameters.size() + graph::position_among(loop_.arguments, node)),
                 {builder().space().uniform(), step});
         }
         if (node.kind != Kind::parameter && (node.kind != Kind::roll || !is_stencil_)) {
@@ -79,7 +75,7 @@ private:
             throw CannotEmit{};
         }
         if (node.kind == Kind::parameter) {
-            return carries_[position_in(loop_.parameters, node)];
+            return carries_[graph::position_among(loop_.parameters, node)];
         }
         const std::int64_t distance = graph::signed_distance(node.low, node.shape[node.axis]);
         if (std::abs(distance) > graph::most_stencil_radius ||

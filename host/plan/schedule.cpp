@@ -102,12 +102,15 @@ bool Scheduler::dies_in(const Node& node, int group) const {
 // Whether each point of the group reads only what it writes itself, or what no point writes.
 bool Scheduler::is_read_only_at(const Node& node, int group, const Access& written) const {
     const Space& space = context_.fusion.groups[group].space;
-    return std::ranges::all_of(context_.fusion.placements.at(&node).uses, [&](Use use) {
-        use.access.extend_to(space.extents);
-        return use.group != group || use.access == written ||
-               (space.grid() == 0 && written.axes() == 0) ||
-               (use.access.shift == nullptr && written.shift == nullptr &&
-                graph::are_disjoint(use.access.layout, written.layout, node.shape));
+    return std::ranges::all_of(context_.fusion.placements.at(&node).uses, [&](const Use& use) {
+        if (use.group != group) {
+            return true;
+        }
+        Access read = use.access;
+        read.extend_to(space.extents);
+        return read == written || (space.grid() == 0 && written.axes() == 0) ||
+               (read.shift == nullptr && written.shift == nullptr &&
+                graph::are_disjoint(read.layout, written.layout, node.shape));
     });
 }
 

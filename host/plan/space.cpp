@@ -19,9 +19,12 @@ Space Space::over(const Shape& shape) {
     return space;
 }
 
-Access Space::uniform() const {
-    const Strides zeros(extents.size());
-    return {{extents, zeros}, zeros};
+std::int64_t Space::points(Axes axes) const {
+    std::int64_t count = 1;
+    for (int axis = 0; axis < std::ssize(extents); ++axis) {
+        count *= has_axis(axes, axis) ? extents[axis] : 1;
+    }
+    return count;
 }
 
 std::int64_t Space::evaluations(Axes axes) const {

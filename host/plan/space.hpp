@@ -16,11 +16,8 @@ struct Space {
 
     [[nodiscard]] Axes all() const { return (1U << extents.size()) - 1; }
     [[nodiscard]] Axes grid() const { return all() & ~inner; }
-    [[nodiscard]] std::int64_t points(Axes axes) const {
-        return element_count(extents_of(axes, extents));
-    }
-    // An access that is constant along every axis.
-    [[nodiscard]] Access uniform() const;
+    [[nodiscard]] std::int64_t points(Axes axes) const;
+    [[nodiscard]] Access uniform() const { return Access::uniform(extents); }
 
     // How often a value that varies along `axes` is computed.
     [[nodiscard]] std::int64_t evaluations(Axes axes) const;

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <future>
 #include <thread>
+#include <utility>
 
 #include "base/key.hpp"
 
@@ -237,6 +238,12 @@ CompiledKernel& KernelLibrary::adopt(const ProgramPtr& program, KernelSummary su
         compiled->program = program;
     }
     return *compiled;
+}
+
+void KernelLibrary::release_adopted() {
+    for (const auto& entry : std::exchange(adopted_, {})) {
+        entry.second->program.reset();
+    }
 }
 
 }  // namespace gantry

@@ -38,6 +38,8 @@ public:
     void compile_requested();
 
     CompiledKernel& adopt(const ProgramPtr& program, KernelSummary summary);
+    // Keeps only their summaries, so no plan that uses one may run again.
+    void release_adopted();
 
     std::deque<CompiledKernel>& all() { return all_; }
     [[nodiscard]] std::vector<KernelSummary> summaries() const;

@@ -8,11 +8,7 @@ namespace gantry::lang {
 class Interpreter::Function final : public Object {
 public:
     Function(Interpreter& interpreter, const tree::Def& def)
-        : interpreter_(interpreter),
-          def_(def),
-          locals_(locals_of(def)),
-          frame_{std::vector<Variable>(interpreter.module_.names.size()),
-                 interpreter.liveness_.locals.at(&def).data()} {
+        : interpreter_(interpreter), def_(def), locals_(locals_of(def)) {
         for (const auto& parameter : def.parameters) {
             defaults_.push_back(parameter.default_value
                                     ? Variable(interpreter.evaluate(*parameter.default_value))
@@ -28,23 +24,41 @@ public:
         if (is_running_) {
             refuse(description(), " calls itself, which is not supported; write it as a loop");
         }
-        bind(std::move(arguments), frame_.variables);
+        Frame& frame = next_frame();
+        for (const NameId name : locals_) {
+            frame.is_local[name] = 1;
+        }
+        bind(std::move(arguments), frame.variables);
 
         // An error ends the whole run, so nothing needs restoring after one.
         const Place call_place = interpreter_.session_.place();
-        Frame* const caller = std::exchange(interpreter_.frame_, &frame_);
+        Frame* const caller = std::exchange(interpreter_.frame_, &frame);
+        ++interpreter_.call_depth_;
         is_running_ = true;
         interpreter_.execute(def_.body);
         is_running_ = false;
+        --interpreter_.call_depth_;
         interpreter_.frame_ = caller;
         interpreter_.session_.move_to(call_place);
         for (const NameId name : locals_) {
-            frame_.variables[name].reset();
+            frame.is_local[name] = 0;
+            frame.variables[name].reset();
         }
-        return std::exchange(frame_.result, {});
+        return std::exchange(frame.result, {});
     }
 
 private:
+    [[nodiscard]] Frame& next_frame() const {
+        constexpr std::size_t deepest = 100;
+        if (interpreter_.call_depth_ == deepest) {
+            refuse("calls may nest ", deepest, " deep; call these functions one after another");
+        }
+        if (interpreter_.call_depth_ == interpreter_.call_frames_.size()) {
+            interpreter_.call_frames_.emplace_back(interpreter_.module_.names.size());
+        }
+        return interpreter_.call_frames_[interpreter_.call_depth_];
+    }
+
     [[nodiscard]] const std::string& spelled(NameId name) const {
         return interpreter_.module_.names[name];
     }
@@ -84,7 +98,6 @@ private:
     Interpreter& interpreter_;
     const tree::Def& def_;
     NameSet locals_;
-    Frame frame_;  // One is enough, since it cannot call itself.
     std::vector<Variable> defaults_;
     bool is_running_ = false;
 };

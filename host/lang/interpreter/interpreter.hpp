@@ -1,6 +1,7 @@
 // Runs a program's Python on the host. Work on arrays only adds to the graph.
 #pragma once
 
+#include <deque>
 #include <map>
 
 #include "lang/interpreter/foreign.hpp"
@@ -33,13 +34,15 @@ private:
 
     struct Frame {
         std::vector<Variable> variables;       // By NameId.
-        const std::uint8_t* locals = nullptr;  // Null at the top level.
+        std::vector<std::uint8_t> is_local;  // Likewise; all zero at the top level.
         Value result;
+
+        explicit Frame(std::size_t names) : variables(names), is_local(names) {}
     };
 
     // variables.cpp
     [[nodiscard]] bool is_local(NameId name) const {
-        return frame_->locals != nullptr && frame_->locals[name] != 0;
+        return frame_->is_local[name] != 0;
     }
     Variable& variable(NameId name) {
         return (is_local(name) ? *frame_ : globals_).variables[name];
@@ -50,6 +53,10 @@ private:
     // Without a copy if it is a variable that stays set; otherwise it is put in `holder`.
     const Value& borrow(const tree::Expression& expression, Value& holder);
     void drop(const Names& names);
+    // In a loop on the host, letting go of variables early would gain nothing.
+    [[nodiscard]] bool drops_variables() const {
+        return !session_.works_on_host() || outermost_loop_ == nullptr;
+    }
     void assign(const tree::Expression& target, Value value);
 
     // expressions.cpp
@@ -80,6 +87,8 @@ private:
     const ForeignFunctions& foreign_;
     Session& session_;
     Frame globals_;
+    std::deque<Frame> call_frames_;  // One for each depth, reused.
+    std::size_t call_depth_ = 0;
     Frame* frame_ = &globals_;
     std::vector<Variable> builtins_;  // By NameId, as they are met.
     std::unique_ptr<OnHost> on_host_;

@@ -1,6 +1,7 @@
 #include "lang/interpreter/liveness.hpp"
 
 #include <algorithm>
+#include <boost/dynamic_bitset.hpp>
 #include <map>
 #include <ranges>
 #include <utility>
@@ -15,11 +16,21 @@ NameSet operator|(NameSet a, const NameSet& b) {
     return a;
 }
 
-NameSet operator-(NameSet a, const NameSet& b) {
-    for (const NameId name : b) {
-        a.erase(name);
+// A bit for each of the program's names, since these sets may be large and are often copied.
+using Live = boost::dynamic_bitset<>;
+
+Live operator|(Live live, const NameSet& names) {
+    for (const NameId name : names) {
+        live.set(name);
     }
-    return a;
+    return live;
+}
+
+Live operator-(Live live, const NameSet& names) {
+    for (const NameId name : names) {
+        live.reset(name);
+    }
+    return live;
 }
 
 NameSet read_by(const tree::Statement& statement) {
@@ -59,7 +70,7 @@ public:
     Scope(Liveness& result, NameSet exempt) : result_(result), exempt_(std::move(exempt)) {}
 
     // Gives the names that are live as the block starts. `held` may have values then.
-    NameSet block(const tree::Block& block, NameSet live, const NameSet& held) {
+    Live block(const tree::Block& block, Live live, const NameSet& held) {
         for (const tree::Statement& statement : std::views::reverse(block)) {
             step_back(statement, live);
         }
@@ -71,26 +82,26 @@ public:
 
 private:
     struct Exits {
-        NameSet after_break, after_continue;
+        Live after_break, after_continue;
     };
 
-    [[nodiscard]] Names dead(const NameSet& held, const NameSet& live) const {
+    [[nodiscard]] Names dead(const NameSet& held, const Live& live) const {
         Names names;
         std::ranges::copy_if(held, std::back_inserter(names), [&](NameId name) {
-            return !live.contains(name) && !exempt_.contains(name);
+            return !live.test(name) && !exempt_.contains(name);
         });
         return names;
     }
 
     void note_dead_after(const tree::Statement& statement, const NameSet& held,
-                         const NameSet& live) {
+                         const Live& live) {
         if (Names names = recording_ ? dead(held, live) : Names{}; !names.empty()) {
             result_.dead_after[&statement] = std::move(names);
         }
     }
 
     // A value that is read once in a statement, and is not needed after it, is handed over.
-    void note_last_reads(const tree::Statement& statement, const NameSet& live) {
+    void note_last_reads(const tree::Statement& statement, const Live& live) {
         if (!recording_) {
             return;
         }
@@ -101,13 +112,13 @@ private:
             }
         });
         for (const auto& [name, part] : reads) {
-            if (reads.count(name) == 1 && !live.contains(name) && !exempt_.contains(name)) {
+            if (reads.count(name) == 1 && !live.test(name) && !exempt_.contains(name)) {
                 result_.last_reads.insert(part);
             }
         }
     }
 
-    void step_back(const tree::Statement& statement, NameSet& live) {
+    void step_back(const tree::Statement& statement, Live& live) {
         const NameSet read = read_by(statement);
         if (const auto* branch = std::get_if<tree::If>(&statement.form)) {
             const NameSet held =
@@ -125,7 +136,7 @@ private:
             live = exits_.back().after_continue;
         } else {
             if (std::holds_alternative<tree::Return>(statement.form)) {
-                live.clear();
+                live.reset();
             }
             const NameSet bound = bound_by(statement);
             note_dead_after(statement, read | bound, live);
@@ -138,7 +149,7 @@ private:
     }
 
     // Gives the names that are live between steps.
-    NameSet loop(const tree::Statement& statement, const tree::Block& body, const NameSet& after) {
+    Live loop(const tree::Statement& statement, const tree::Block& body, const Live& after) {
         const auto* for_loop = std::get_if<tree::For>(&statement.form);
         const NameSet targets = bound_by(statement);
         const bool has_plain_target =
@@ -146,9 +157,9 @@ private:
         const NameSet read_each_step = has_plain_target ? NameSet{} : read_by(statement);
         const NameSet bound = targets | gathered(body, bound_by);
         const NameSet held = bound | read_by(statement) | gathered(body, read_by);
-        const auto through_body = [&](const NameSet& between) {
+        const auto through_body = [&](const Live& between) {
             exits_.push_back({after, between});
-            NameSet live = block(body, between, held);
+            Live live = block(body, between, held);
             exits_.pop_back();
             return live;
         };
@@ -156,10 +167,10 @@ private:
         // What a step reads before it binds it does not depend on later steps, so one pass finds
         // it.
         const bool recording = std::exchange(recording_, false);
-        const NameSet between = after | read_each_step | (through_body(after) - targets);
+        const Live between = after | read_each_step | (through_body(after) - targets);
         recording_ = recording;
         if (recording_) {
-            const NameSet in_body = through_body(between);
+            const Live in_body = through_body(between);
             if (for_loop == nullptr) {
                 note_last_reads(statement, in_body | after);
             }
@@ -188,24 +199,22 @@ NameSet locals_of(const tree::Def& def) {
 }
 
 Liveness::Liveness(const Module& module, const NameSet& kept) {
+    const Live none(module.names.size());
     NameSet read_by_functions;
     for_each_statement(module.body, [&](const tree::Statement& statement) {
         if (const auto* def = std::get_if<tree::Def>(&statement.form)) {
             const NameSet own = locals_of(*def);
-            const NameSet globals = gathered(def->body, read_by) - own;
-            Scope(*this, globals).block(def->body, {}, own);
+            NameSet globals = gathered(def->body, read_by);
+            std::erase_if(globals, [&](NameId name) { return own.contains(name); });
+            Scope(*this, globals).block(def->body, none, own);
             read_by_functions = std::move(read_by_functions) | globals;
-            locals[def].resize(module.names.size());
-            for (const NameId name : own) {
-                locals[def][name] = 1;
-            }
         }
     });
     NameSet all;
     for (NameId name = 0; name < std::ssize(module.names); ++name) {
         all.insert(name);
     }
-    Scope(*this, read_by_functions).block(module.body, kept, all);
+    Scope(*this, read_by_functions).block(module.body, none | kept, all);
 }
 
 }  // namespace gantry::lang

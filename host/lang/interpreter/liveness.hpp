@@ -30,8 +30,6 @@ struct Liveness {
     std::unordered_map<const tree::Block*, Names> dead_on_entry;
     std::unordered_map<const tree::Statement*, Loop> loops;
     std::unordered_set<const tree::Expression*> last_reads;
-    // By NameId, whether the name is local to the function.
-    std::unordered_map<const tree::Def*, std::vector<std::uint8_t>> locals;
 };
 
 }  // namespace gantry::lang

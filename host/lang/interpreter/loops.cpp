@@ -94,7 +94,7 @@ private:
     }
 
     void drop_dead_variables() {
-        if (!session_.works_on_host()) {
+        if (interpreter_.drops_variables()) {
             interpreter_.drop(facts_.dead_between_steps);
         }
     }

@@ -127,23 +127,20 @@ auto Interpreter::perform(const tree::Import& form, const Statement& /*whole*/) 
     return Flow::onward;
 }
 
-// Letting go of variables early gains nothing while the session works on the host.
 auto Interpreter::execute(const tree::Block& block) -> Flow {
-    if (!session_.works_on_host()) {
+    if (drops_variables()) {
         drop(liveness_.dead_on_entry.at(&block));
     }
     for (const Statement& statement : block) {
         session_.move_to(statement.place);
-        if (session_.works_on_host() && on_host_->perform(statement)) {
-            session_.compute_if_backed_up();
-            continue;
+        if (!session_.works_on_host() || !on_host_->perform(statement)) {
+            const Flow flow = std::visit([&](const auto& form) { return perform(form, statement); },
+                                         statement.form);
+            if (flow != Flow::onward) {
+                return flow;
+            }
         }
-        const Flow flow =
-            std::visit([&](const auto& form) { return perform(form, statement); }, statement.form);
-        if (flow != Flow::onward) {
-            return flow;
-        }
-        if (!session_.works_on_host()) {
+        if (drops_variables()) {
             if (const auto dead = liveness_.dead_after.find(&statement);
                 dead != liveness_.dead_after.end()) {
                 drop(dead->second);
@@ -160,7 +157,7 @@ Interpreter::Interpreter(const Module& module, const Liveness& liveness,
       liveness_(liveness),
       foreign_(foreign),
       session_(session()),
-      globals_{std::vector<Variable>(module.names.size())},
+      globals_(module.names.size()),
       builtins_(module.names.size()),
       on_host_(std::make_unique<OnHost>(*this)) {}
 

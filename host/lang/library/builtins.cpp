@@ -130,6 +130,9 @@ Value better_of(const Value& best, const Value& next, bool greatest) {
                                *next.as<Scalar>());
     }
     const Value is_better = binary(greatest ? Op::greater : Op::less, next, best);
+    if (Element known; find_element(is_better, known)) {
+        return known.is_true() ? next : best;
+    }
     const auto* a = best.as<Array>();
     const auto* b = next.as<Array>();
     if (a != nullptr && b != nullptr && a->is_scalar() && b->is_scalar() &&
@@ -166,6 +169,7 @@ Value best_of(const Call& call, bool greatest) {
     if (items.empty()) {
         refuse(call.function(), " needs at least one item");
     }
+    session().expect_scalars(items.size());
     Value best = items[0];
     for (std::size_t k = 1; k < items.size(); ++k) {
         best = better_of(best, items[k], greatest);
@@ -190,7 +194,9 @@ Value sum(const Call& call) {
         const Term items = Parts::of(*array, result_type({total, call[0]})).re;
         return Array::or_scalar(items.reduce(GANTRY_COMBINE_SUM, 0));
     }
-    for (const Value& item : unpack(call[0])) {
+    const Values items = unpack(call[0]);
+    session().expect_scalars(items.size());
+    for (const Value& item : items) {
         total = binary(Op::add, total, item);
         session().compute_if_backed_up();
     }

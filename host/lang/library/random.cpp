@@ -84,6 +84,14 @@ Term up_to(const Words& words, const Term& greatest) {
     return where(count == 0, upper, high_product(upper, count) + carries.cast(DType::uint64));
 }
 
+using Formula = std::optional<graph::Formula>;
+
+// Each is made when it is first needed.
+struct SingleDraws {
+    Formula words;
+    std::map<DType, Formula> uniform, normal;
+};
+
 class Generator : public Object, public std::enable_shared_from_this<Generator> {
 public:
     // A loop that is being traced would not carry these counters.
@@ -112,27 +120,25 @@ public:
 
     Words draw(const Shape& shape) {
         const graph::Nodes words = next_draw(
-            shape, words_, [](const Words& all) { return graph::Nodes(all.begin(), all.end()); });
+            shape, formulas_.words, [](const Words& all) { return graph::Nodes(all.begin(), all.end()); });
         return {words[0], words[1], words[2], words[3]};
     }
 
     Term uniform(const Shape& shape, DType type) {
-        return next_float(shape, uniform_[type], [type](const Words& words) {
+        return next_float(shape, formulas_.uniform[type], [type](const Words& words) {
             return unit_interval(words[0], words[1], type);
         });
     }
 
     // By the method of Box and Muller.
     Term normal(const Shape& shape, DType type) {
-        return next_float(shape, normal_[type], [type](const Words& words) {
+        return next_float(shape, formulas_.normal[type], [type](const Words& words) {
             const Term radius = sqrt(-2 * log(1 - unit_interval(words[0], words[1], type)));
             return radius * cos(unit_interval(words[2], words[3], type) * (2 * std::numbers::pi));
         });
     }
 
 private:
-    using Formula = std::optional<graph::Formula>;
-
     // Unlike Session's own, it leaves a run without loops free to be replayed.
     static void abandon_any_traces() {
         if (!session().traces().empty()) {
@@ -183,8 +189,7 @@ private:
                          [&](const Words& words) { return graph::Nodes{make(words)}; })[0];
     }
 
-    Formula words_;
-    std::map<DType, Formula> uniform_, normal_;
+    SingleDraws& formulas_ = session().state<SingleDraws>();
     Counter seed_ = session().make_counter();
     Counter calls_ = session().make_counter();
     bool has_entropy_ = false;

@@ -12,8 +12,6 @@
 namespace gantry::lang {
 namespace {
 
-constexpr std::size_t most_scalars_left_on_the_device = 64;
-
 DType signed_of_size(std::int64_t bytes) {
     switch (bytes) {
         case 2: return DType::int16;
@@ -100,12 +98,7 @@ private:
         if (!std::ranges::all_of(leaves_, is_element)) {
             return std::nullopt;
         }
-        // Fetching many scalars one by one is quicker than a kernel for each.
-        if (leaves_.size() > most_scalars_left_on_the_device && session().traces().empty() &&
-            session().may_work_on_host()) {
-            session().start_on_host();
-            session().add_element_steps(std::ssize(leaves_));
-        }
+        session().expect_scalars(leaves_.size());
         const DType type = real_type(dtype);
         const HostArray real = HostArray::allocate(type, shape_);
         const HostArray imaginary =

@@ -63,6 +63,14 @@ void Session::start_on_host() {
     works_on_host_ = true;
 }
 
+void Session::expect_scalars(std::size_t count) {
+    constexpr std::size_t most_left_on_the_device = 64;
+    if (count > most_left_on_the_device && traces_.empty() && may_work_on_host()) {
+        works_on_host_ = true;
+        element_steps_ += static_cast<std::int64_t>(count);
+    }
+}
+
 void Session::print(std::string_view text) {
     abandon_traces();
     raise_failed_check();

@@ -83,6 +83,8 @@ public:
     [[nodiscard]] bool works_on_host() const { return works_on_host_; }
     [[nodiscard]] bool may_work_on_host() const { return fuse_ && backend_.has_data(); }
     void start_on_host();
+    // Call before reading that many scalars: fetching them is quicker than a kernel for each.
+    void expect_scalars(std::size_t count);
     void stop_on_host() {
         works_on_host_ = false;
         element_steps_ = 0;
