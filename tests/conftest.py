@@ -107,6 +107,14 @@ def kernel_cache(tmp_path_factory):
     return tmp_path_factory.mktemp("kernel-cache")
 
 
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    """The prefix of an installation, which has been moved since."""
+    folder = tmp_path_factory.mktemp("install")
+    subprocess.run(["cmake", "--install", BUILD, "--prefix", folder / "first"], check=True)
+    return (folder / "first").rename(folder / "moved")
+
+
 @pytest.fixture
 def gantry(tmp_path, kernel_cache):
     return Gantry(tmp_path, kernel_cache)

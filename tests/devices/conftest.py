@@ -1,5 +1,5 @@
 import pytest
-from devices.faking import Workshop
+from faking import Workshop
 
 
 @pytest.fixture

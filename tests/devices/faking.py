@@ -1,7 +1,6 @@
 """Builds fake libraries and plugins for the system under test, which may be Windows under Wine."""
 
 import json
-import os
 import re
 import subprocess
 from dataclasses import dataclass
@@ -9,10 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import BUILD, ROOT
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parent.parent
-BUILD = Path(os.environ.get("GANTRY_BUILD_DIR", ROOT / "build")).resolve()
+FAKES = Path(__file__).resolve().parent / "fakes"
 WINDOWS = (BUILD / "bin" / "gantry.exe").exists()
 SUFFIX = ".dll" if WINDOWS else ".so"
 COMPILER = "x86_64-w64-mingw32-gcc-posix" if WINDOWS else "cc"
@@ -103,7 +101,7 @@ class Workshop:
         built = self.folder / f"built-{self.count}" / name
         built.parent.mkdir()
         command = [cc, "-shared", "-fPIC", "-s", "-w", "-o", built, "-x", "c", "-", "-x", "none"]
-        command += [f"-I{HERE / 'fakes'}", f"-I{ROOT / 'plugin-api' / 'include'}", *flags]
+        command += [f"-I{FAKES}", f"-I{ROOT / 'plugin-api' / 'include'}", *flags]
         command += [] if WINDOWS else [f"-Wl,-soname,{name}", "-Wl,--no-as-needed"]
         subprocess.run(
             [*command, *(link.path for link in links)], input=source.encode(), check=True

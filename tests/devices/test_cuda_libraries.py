@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from devices.faking import (
+from faking import (
     BUILD,
     SUFFIX,
     WINDOWS,

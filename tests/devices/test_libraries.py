@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from devices.faking import (
+from faking import (
     WINDOWS,
     file_name,
     library_of,

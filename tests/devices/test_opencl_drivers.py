@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from devices.faking import BUILD, library_of, library_path, linux_only, reasons
+from faking import BUILD, library_of, library_path, linux_only, reasons
 
 REGISTERED = Path(os.environ.get("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors"))
 pytestmark = [

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from devices.faking import (
+from faking import (
     BUILD,
     SUFFIX,
     device,

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from devices.faking import WINDOWS, device, native, reasons
+from faking import WINDOWS, device, native, reasons
 
 DISCRETE = "GANTRY_FEATURE_FLOAT64 | GANTRY_FEATURE_EXACT_MATH | GANTRY_FEATURE_DISCRETE"
 UUID = "0a1b2c3d-0000-1111-2222-333344445555"

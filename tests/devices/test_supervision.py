@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from devices.faking import device, linux_only, reasons
+from faking import device, linux_only, reasons
 
 QUICK = {"GANTRY_PROBE_TIMEOUT": 1.5}
 RUNS = {"ON_COMPILE": "return GANTRY_OK"}

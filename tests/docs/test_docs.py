@@ -61,13 +61,12 @@ def save_files(page, folder):
 
 
 @each_page(quick_commands_of)
-def test_its_commands_run(gantry, page):
-    folder, prefix = gantry.folder, gantry.folder / "installed"
-    subprocess.run(["cmake", "--install", BUILD, "--prefix", prefix], check=True)
+def test_its_commands_run(gantry, installed, page):
+    folder = gantry.folder
     shutil.copytree(ROOT / "examples", folder / "examples")
     (folder / "build").symlink_to(BUILD)
     save_files(page, folder)
-    env = gantry.env | {"HOME": str(folder), "PATH": f"{prefix}/bin:{os.environ['PATH']}"}
+    env = gantry.env | {"HOME": str(folder), "PATH": f"{installed}/bin:{os.environ['PATH']}"}
     script = "\n".join(quick_commands_of(page))
     subprocess.run(["bash", "-euxo", "pipefail", "-c", script], cwd=folder, env=env, check=True)
 

@@ -28,67 +28,64 @@ def runs_a_job(prefix, folder):
     return printed == "peak = 100.0\n"
 
 
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    """An installation that has been moved."""
-    folder = tmp_path_factory.mktemp("install")
-    call("cmake", "--install", BUILD, "--prefix", folder / "first")
-    return (folder / "first").rename(folder / "moved")
-
-
-def test_a_moved_tree_runs_and_knows_nothing_of_the_checkout(prefix, tmp_path):
-    assert runs_a_job(prefix, tmp_path)
-    assert str(ROOT) not in call(prefix / "bin/gantry", "doctor", "--json")
-    for path in [*prefix.glob("lib/cmake/*/*"), *prefix.glob("lib/pkgconfig/*")]:
+def test_a_moved_tree_runs_and_knows_nothing_of_the_checkout(installed, tmp_path):
+    assert runs_a_job(installed, tmp_path)
+    assert str(ROOT) not in call(installed / "bin/gantry", "doctor", "--json")
+    for path in [*installed.glob("lib/cmake/*/*"), *installed.glob("lib/pkgconfig/*")]:
         assert str(ROOT) not in path.read_text()
         assert "/first/" not in path.read_text()
 
 
-def test_the_licences_of_built_in_libraries_come_along(prefix):
+def test_the_licences_of_built_in_libraries_come_along(installed):
     if not shutil.which("dpkg"):
         pytest.skip("they are taken from Debian's packages")
-    notices = prefix / "share/doc/gantry/notices"
+    notices = installed / "share/doc/gantry/notices"
     assert "Redistribution and use" in (notices / "xxhash.txt").read_text()
-    assert len(list(notices.iterdir())) == 10 + len(list(prefix.glob("lib/gantry/*cuda*")))
+    assert len(list(notices.iterdir())) == 10 + len(list(installed.glob("lib/gantry/*cuda*")))
 
 
-def test_the_host_links_only_system_libraries_and_exports_only_its_api(prefix):
+def test_the_host_links_only_system_libraries_and_exports_only_its_api(installed):
     system = {"libc", "libm", "ld-linux-x86-64"}
 
     def needs(path):
-        return {name.split(".so")[0] for name in needed_by(prefix / path)}
+        return {name.split(".so")[0] for name in needed_by(installed / path)}
 
     assert needs("bin/gantry") <= system
     assert needs("lib/libgantry.so") <= system | {"libpng16", "libz"}
-    exports = exported_by(prefix / "lib/libgantry.so")
+    exports = exported_by(installed / "lib/libgantry.so")
     assert "gantry_run" in exports
     assert all(name.startswith("gantry_") for name in exports)
 
 
 @pytest.mark.parametrize(("name", "prints"), [("embed_c", C_PRINTS), ("embed_cpp", CPP_PRINTS)])
-def test_find_package(prefix, tmp_path, name, prints):
-    source = prefix / "share/doc/gantry/examples" / name
-    call("cmake", "-S", source, "-B", tmp_path, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
+def test_find_package(installed, tmp_path, name, prints):
+    source = installed / "share/doc/gantry/examples" / name
+    call("cmake", "-S", source, "-B", tmp_path, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={installed}")
     call("cmake", "--build", tmp_path)
     assert call(tmp_path / name) == prints
 
 
-def test_pkg_config(prefix, tmp_path):
+def test_pkg_config(installed, tmp_path):
     flags = call(
-        "pkg-config", "--cflags", "--libs", "gantry", PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig"
+        "pkg-config", "--cflags", "--libs", "gantry", PKG_CONFIG_PATH=f"{installed}/lib/pkgconfig"
     )
-    source = prefix / "share/doc/gantry/examples/embed_c/main.c"
+    source = installed / "share/doc/gantry/examples/embed_c/main.c"
     strict = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
     call("cc", *strict, source, "-o", tmp_path / "main", *flags.split())
-    assert call(tmp_path / "main", LD_LIBRARY_PATH=f"{prefix}/lib") == C_PRINTS
+    assert call(tmp_path / "main", LD_LIBRARY_PATH=f"{installed}/lib") == C_PRINTS
 
 
-def test_the_program_in_the_docs(prefix, tmp_path):
+def test_the_program_in_the_docs(installed, tmp_path):
     source = (ROOT / "docs/embedding.md").read_text().split("```cpp")[1].split("```")[0]
     (tmp_path / "main.cpp").write_text(source)
-    flags = [f"-I{prefix}/include", f"-I{prefix}/include/gantry", f"-L{prefix}/lib", "-lgantry"]
+    flags = [
+        f"-I{installed}/include",
+        f"-I{installed}/include/gantry",
+        f"-L{installed}/lib",
+        "-lgantry",
+    ]
     call("c++", "-std=c++17", tmp_path / "main.cpp", "-o", tmp_path / "main", *flags)
-    assert call(tmp_path / "main", LD_LIBRARY_PATH=f"{prefix}/lib") == "7\n"
+    assert call(tmp_path / "main", LD_LIBRARY_PATH=f"{installed}/lib") == "7\n"
 
 
 @pytest.mark.parametrize("generator", ["TGZ", "DEB"])

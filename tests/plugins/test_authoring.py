@@ -11,13 +11,6 @@ from conftest import BUILD, ROOT
 X = np.arange(12, dtype=np.float32)
 
 
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    prefix = tmp_path_factory.mktemp("prefix")
-    subprocess.run(["cmake", "--install", BUILD, "--prefix", prefix], check=True)
-    return prefix
-
-
 def cmake_build(source, build, installed, *flags):
     configure = ["cmake", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={installed}", *flags]
     subprocess.run(configure, check=True)

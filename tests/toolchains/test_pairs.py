@@ -6,7 +6,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from devices.faking import ROOT, library_of, linux_only, native, windows_only
+from faking import ROOT, library_of, linux_only, native, windows_only
 
 BUILT_IN = ROOT / "build" / "lib" / "gantry"
 HEADERS = f"-I{ROOT / 'plugin-api' / 'include'}"
