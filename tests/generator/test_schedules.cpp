@@ -134,7 +134,7 @@ TEST_CASE("a transpose passes through shared memory") {
 TEST_CASE("so does a transpose of pairs, which move as vectors") {
     Sketch sketch;
     sketch.set_space({1001, 777, 2});
-    sketch.output({{2 * 777, 2, 1}}, sketch.input({{2, 2 * 1001, 1}}));
+    sketch.output({{1554, 2, 1}}, sketch.input({{2, 2002, 1}}));
     const Program program = sketch.generate();
     CHECK(occurrences(program, "BARRIER") == 1);
     CHECK(occurrences(program, "*(b0 +") + occurrences(program, "*(b1 +") == 0);
