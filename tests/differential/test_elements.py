@@ -73,7 +73,8 @@ def test_operators_on_python_numbers(target):
 
 def test_functions_and_conversions(target):
     exact = """-a; ~a; not a; abs(a); bool(a); float(a); np.float32(a); np.sqrt(a); np.floor(a)
-        min(a, b); max(b, a, b); a if a > b else b; a and b; a < b <= a + a; np.logical_and(a, 2j)"""
+        min(a, b); max(b, a, b); a if a > b else b; a and b; a < b <= a + a
+        np.logical_and(a, 2j); a + len(v)"""
     alike = [(f"{each}s", f"{each}s[:4]") for each in ["int16", "uint64", *FLOAT]]
     check_pairs([each.strip() for each in re.split("[;\n]", exact)], alike, same_values, target)
     rounded = ["np.exp(a)", "np.arctan2(a, b)", "a ** 2", "a ** 3", "abs(a) ** 0.7", "2.0 ** b"]

@@ -1,18 +1,22 @@
 #include <algorithm>
 #include <utility>
 
-#include "lang/interpreter/interpreter.hpp"
+#include "lang/interpreter/on_host.hpp"
 
 namespace gantry::lang {
 
+// It cannot call itself, so it needs only one set of variables.
 class Interpreter::Function final : public Object {
 public:
     Function(Interpreter& interpreter, const tree::Def& def)
-        : interpreter_(interpreter), def_(def), locals_(locals_of(def)) {
+        : interpreter_(interpreter), def_(def) {
         for (const auto& parameter : def.parameters) {
             defaults_.push_back(parameter.default_value
                                     ? Variable(interpreter.evaluate(*parameter.default_value))
                                     : std::nullopt);
+        }
+        for (const NameId name : locals_of(def)) {
+            locals_.push_back({name});
         }
     }
 
@@ -21,56 +25,87 @@ public:
     }
 
     Value call(Arguments arguments) override {
-        if (is_running_) {
-            refuse(description(), " calls itself, which is not supported; write it as a loop");
-        }
-        Frame& frame = next_frame();
-        for (const NameId name : locals_) {
-            frame.is_local[name] = 1;
-        }
-        bind(std::move(arguments), frame.variables);
+        return inside([&] {
+            bind(std::move(arguments));
+            bind_defaults();
+            return interpreter_.execute(def_.body) == Flow::leave_function
+                       ? std::exchange(interpreter_.returned_, {})
+                       : Value();
+        });
+    }
 
-        // An error ends the whole run, so nothing needs restoring after one.
-        const Place call_place = interpreter_.session_.place();
-        Frame* const caller = std::exchange(interpreter_.frame_, &frame);
-        ++interpreter_.call_depth_;
-        is_running_ = true;
-        interpreter_.execute(def_.body);
-        is_running_ = false;
-        --interpreter_.call_depth_;
-        interpreter_.frame_ = caller;
-        interpreter_.session_.move_to(call_place);
-        for (const NameId name : locals_) {
-            frame.is_local[name] = 0;
-            frame.variables[name].reset();
+    bool call_on_host(Element& first, std::span<const Element> rest) override {
+        const auto& parameters = def_.parameters;
+        if (rest.size() >= parameters.size()) {
+            return false;
         }
-        return std::exchange(frame.result, {});
+        return inside([&] {
+            for (std::size_t position = 0; position <= rest.size(); ++position) {
+                interpreter_.on_host_->set(parameters[position].name,
+                                           position == 0 ? first : rest[position - 1]);
+            }
+            bind_defaults();
+            return interpreter_.on_host_->evaluate_body(def_.body, first);
+        });
     }
 
 private:
-    [[nodiscard]] Frame& next_frame() const {
-        constexpr std::size_t deepest = 100;
-        if (interpreter_.call_depth_ == deepest) {
+    struct Local {
+        NameId name;
+        Variable variable;
+    };
+
+    // Runs `body` with the function's names standing for its own variables. An error ends the whole
+    // run, so nothing needs restoring after one.
+    template <typename Body>
+    std::invoke_result_t<Body> inside(const Body& body) {
+        constexpr int deepest = 100;
+        Function* const caller = interpreter_.running_;
+        if (depth_ != 0) {
+            refuse(description(), " calls itself, which is not supported; write it as a loop");
+        }
+        depth_ = caller != nullptr ? caller->depth_ + 1 : 1;
+        if (depth_ > deepest) {
             refuse("calls may nest ", deepest, " deep; call these functions one after another");
         }
-        if (interpreter_.call_depth_ == interpreter_.call_frames_.size()) {
-            interpreter_.call_frames_.emplace_back(interpreter_.module_.names.size());
+        const Place place = interpreter_.session_.place();
+        switch_to(this);
+        auto result = body();
+        switch_to(caller);
+        interpreter_.session_.move_to(place);
+        for (Local& local : locals_) {
+            local.variable.reset();
         }
-        return interpreter_.call_frames_[interpreter_.call_depth_];
+        depth_ = 0;
+        return result;
+    }
+
+    void switch_to(Function* next) const {
+        if (Function* last = std::exchange(interpreter_.running_, next)) {
+            for (const Local& local : last->locals_) {
+                interpreter_.places_[local.name] = &interpreter_.globals_[local.name];
+            }
+        }
+        if (next != nullptr) {
+            for (Local& local : next->locals_) {
+                interpreter_.places_[local.name] = &local.variable;
+            }
+        }
     }
 
     [[nodiscard]] const std::string& spelled(NameId name) const {
         return interpreter_.module_.names[name];
     }
 
-    void bind(Arguments arguments, std::vector<Variable>& variables) const {
+    void bind(Arguments arguments) const {
         const auto& parameters = def_.parameters;
         if (arguments.positional.size() > parameters.size()) {
             refuse(description(), " takes ", parameters.size(), " arguments, not ",
                    arguments.positional.size());
         }
         for (std::size_t position = 0; position < arguments.positional.size(); ++position) {
-            variables[parameters[position].name] = std::move(arguments.positional[position]);
+            interpreter_.variable(parameters[position].name) =
+                std::move(arguments.positional[position]);
         }
         for (auto& keyword : arguments.keywords) {
             const auto parameter = std::ranges::find(
@@ -78,28 +113,31 @@ private:
             if (parameter == parameters.end()) {
                 refuse(description(), " has no argument named '", keyword.first, "'");
             }
-            if (variables[parameter->name]) {
+            Variable& variable = interpreter_.variable(parameter->name);
+            if (variable) {
                 refuse(description(), " is given '", keyword.first, "' twice");
             }
-            variables[parameter->name] = std::move(keyword.second);
+            variable = std::move(keyword.second);
         }
-        for (std::size_t position = 0; position < parameters.size(); ++position) {
-            Variable& variable = variables[parameters[position].name];
-            if (!variable) {
+    }
+
+    void bind_defaults() const {
+        for (std::size_t position = 0; position < defaults_.size(); ++position) {
+            const NameId name = def_.parameters[position].name;
+            if (Variable& variable = interpreter_.variable(name); !variable) {
+                if (!defaults_[position]) {
+                    refuse(description(), " needs the argument '", spelled(name), "'");
+                }
                 variable = defaults_[position];
-            }
-            if (!variable) {
-                refuse(description(), " needs the argument '", spelled(parameters[position].name),
-                       "'");
             }
         }
     }
 
     Interpreter& interpreter_;
     const tree::Def& def_;
-    NameSet locals_;
     std::vector<Variable> defaults_;
-    bool is_running_ = false;
+    std::vector<Local> locals_;
+    int depth_ = 0;  // Of calls, while it runs.
 };
 
 Value Interpreter::define(const tree::Def& def) {

@@ -1,7 +1,6 @@
 // Runs a program's Python on the host. Work on arrays only adds to the graph.
 #pragma once
 
-#include <deque>
 #include <map>
 
 #include "lang/interpreter/foreign.hpp"
@@ -32,21 +31,9 @@ private:
 
     enum class Flow { onward, leave_loop, next_step, leave_function };
 
-    struct Frame {
-        std::vector<Variable> variables;       // By NameId.
-        std::vector<std::uint8_t> is_local;  // Likewise; all zero at the top level.
-        Value result;
-
-        explicit Frame(std::size_t names) : variables(names), is_local(names) {}
-    };
-
     // variables.cpp
-    [[nodiscard]] bool is_local(NameId name) const {
-        return frame_->is_local[name] != 0;
-    }
-    Variable& variable(NameId name) {
-        return (is_local(name) ? *frame_ : globals_).variables[name];
-    }
+    Variable& variable(NameId name) { return *places_[name]; }
+    [[nodiscard]] bool is_local(NameId name) const { return places_[name] != &globals_[name]; }
     // A variable that is set, or else a built-in; null if there is neither.
     const Value* find(NameId name);
     Value read(const tree::Expression& expression, NameId name);
@@ -86,11 +73,12 @@ private:
     const Liveness& liveness_;
     const ForeignFunctions& foreign_;
     Session& session_;
-    Frame globals_;
-    std::deque<Frame> call_frames_;  // One for each depth, reused.
-    std::size_t call_depth_ = 0;
-    Frame* frame_ = &globals_;
-    std::vector<Variable> builtins_;  // By NameId, as they are met.
+    // These three are by NameId.
+    std::vector<Variable> globals_;
+    std::vector<Variable> builtins_;  // As they are met.
+    std::vector<Variable*> places_;   // A local of the running function, or else the global.
+    Function* running_ = nullptr;
+    Value returned_;
     std::unique_ptr<OnHost> on_host_;
     const LoopRunner* outermost_loop_ = nullptr;
     std::int64_t steps_run_ = 0;  // Of all loops; a long fold counts for fewer than it has.

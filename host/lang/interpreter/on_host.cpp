@@ -3,32 +3,52 @@
 #include <array>
 
 #include "lang/interpreter/visit.hpp"
+#include "lang/library/plain_arithmetic.hpp"
 #include "lang/library/registry.hpp"
 
 namespace gantry::lang {
 namespace {
 
 // In one call, or in one assignment of a tuple.
-constexpr std::size_t most_elements = 4;
+constexpr std::size_t most_elements = 6;
 using FewElements = std::array<Element, most_elements>;
+
+bool sets_one_name(const tree::Statement& statement) {
+    if (const auto* assignment = std::get_if<tree::Assign>(&statement.form)) {
+        return assignment->targets.size() == 1 &&
+               std::holds_alternative<tree::Name>(assignment->targets[0].form);
+    }
+    const auto* update = std::get_if<tree::AugmentedAssign>(&statement.form);
+    return update != nullptr && std::holds_alternative<tree::Name>(update->target.form);
+}
 
 }  // namespace
 
-bool Interpreter::OnHost::evaluate_compound(const tree::Expression& expression, Element& result) {
-    const auto& form = expression.form;
-    if (const auto* binary = std::get_if<tree::Binary>(&form)) {
-        return evaluate(*binary->left, result) &&
-               combine(binary->op, result, *binary->right, expression.place);
+Interpreter::OnHost::OnHost(Interpreter& interpreter)
+    : interpreter_(interpreter),
+      places_(interpreter.places_.data()),
+      calculator_(library::calculator()),
+      len_(*library::registry().find("len")->as<ObjectPtr>()) {}
+
+bool Interpreter::OnHost::evaluate_binary(BinaryOperator op, const tree::Expression& left,
+                                          const tree::Expression& right, Place place,
+                                          Element& result) {
+    Element other;
+    if (!evaluate(left, result) || !evaluate(right, other)) {
+        return false;
     }
-    if (std::holds_alternative<tree::Subscript>(form) ||
-        std::holds_alternative<tree::Attribute>(form)) {
-        Cursor cursor;
-        return locate(expression, cursor) && cursor.read(result);
+    if (library::plain_arithmetic(op, result, other)) {
+        return true;
     }
-    return evaluate_rare(expression, result);
+    interpreter_.session_.move_to(place);
+    return calculator_.binary(op, result, other);
 }
 
-// Apart, so that the common forms need little stack.
+bool Interpreter::OnHost::evaluate_located(const tree::Expression& expression, Element& result) {
+    Cursor cursor;
+    return locate(expression, cursor) && cursor.read(result);
+}
+
 bool Interpreter::OnHost::evaluate_rare(const tree::Expression& expression, Element& result) {
     const auto& form = expression.form;
     if (const auto* call = std::get_if<tree::Call>(&form)) {
@@ -45,6 +65,9 @@ bool Interpreter::OnHost::evaluate_rare(const tree::Expression& expression, Elem
     if (const auto* chain = std::get_if<tree::ComparisonChain>(&form)) {
         return evaluate_chain(*chain, expression.place, result);
     }
+    if (std::holds_alternative<tree::Attribute>(form)) {
+        return evaluate_located(expression, result);
+    }
     const auto* unary = std::get_if<tree::Unary>(&form);
     if (unary == nullptr || !evaluate(*unary->operand, result)) {
         return false;
@@ -53,21 +76,22 @@ bool Interpreter::OnHost::evaluate_rare(const tree::Expression& expression, Elem
     return calculator_.unary(unary->op, result);
 }
 
-bool Interpreter::OnHost::combine(BinaryOperator op, Element& left, const tree::Expression& right,
-                                  Place place) {
-    Element other;
-    if (!evaluate(right, other)) {
+bool Interpreter::OnHost::evaluate_length(const tree::Expression& sequence, Element& result) {
+    Cursor cursor;
+    const Value* value = locate(sequence, cursor) ? cursor.value() : nullptr;
+    const Array* array = value != nullptr ? value->as<Array>() : nullptr;
+    if (array != nullptr ? array->rank() == 0 : value == nullptr || value->items() == nullptr) {
         return false;
     }
-    interpreter_.session_.move_to(place);
-    return calculator_.binary(op, left, other);
+    result.set_python(length_of(*value));
+    return true;
 }
 
 bool Interpreter::OnHost::evaluate_chain(const tree::ComparisonChain& chain, Place place,
                                          Element& result) {
     for (std::size_t link = 0; link < chain.operators.size(); ++link) {
-        if (!evaluate(chain.operands[link], result) ||
-            !combine(chain.operators[link], result, chain.operands[link + 1], place)) {
+        if (!evaluate_binary(chain.operators[link], chain.operands[link], chain.operands[link + 1],
+                             place, result)) {
             return false;
         }
         if (!result.is_true()) {
@@ -86,6 +110,9 @@ bool Interpreter::OnHost::evaluate_call(const tree::Call& call, Place place, Ele
         return false;
     }
     Object& object = **function.value()->as<ObjectPtr>();
+    if (&object == len_.get()) {
+        return count == 1 && evaluate_length(call.arguments[0], result);
+    }
     FewElements arguments;
     for (std::size_t position = 0; position < count; ++position) {
         if (!evaluate(call.arguments[position], position == 0 ? result : arguments.at(position))) {
@@ -98,7 +125,7 @@ bool Interpreter::OnHost::evaluate_call(const tree::Call& call, Place place, Ele
 
 bool Interpreter::OnHost::locate(const tree::Expression& expression, Cursor& cursor) {
     if (const auto* name = std::get_if<tree::Name>(&expression.form)) {
-        const Variable& held = interpreter_.variable(name->id);
+        const Variable& held = *places_[name->id];
         const Value* value = held ? &*held : interpreter_.find(name->id);
         cursor = value != nullptr ? Cursor(*value) : Cursor();
         return value != nullptr;
@@ -142,8 +169,7 @@ bool Interpreter::OnHost::locate_member(const tree::Attribute& attribute, Place 
 
 void Interpreter::OnHost::assign(const tree::Expression& target, const Element& element) {
     if (const auto* name = std::get_if<tree::Name>(&target.form)) {
-        Variable& variable = interpreter_.variable(name->id);
-        replace_with(variable ? *variable : variable.emplace(), element);
+        set(name->id, element);
         return;
     }
     Cursor cursor;
@@ -190,8 +216,7 @@ bool Interpreter::OnHost::append(const tree::Call& call) {
 bool Interpreter::OnHost::perform(const tree::Statement& statement) {
     Element element;
     if (const auto* update = std::get_if<tree::AugmentedAssign>(&statement.form)) {
-        if (!evaluate(update->target, element) ||
-            !combine(update->op, element, update->value, statement.place)) {
+        if (!evaluate_binary(update->op, update->target, update->value, statement.place, element)) {
             return false;
         }
         assign(update->target, element);
@@ -214,6 +239,31 @@ bool Interpreter::OnHost::perform(const tree::Statement& statement) {
     const auto* call =
         expression != nullptr ? std::get_if<tree::Call>(&expression->value.form) : nullptr;
     return call != nullptr && append(*call);
+}
+
+bool Interpreter::OnHost::evaluate_body(const tree::Block& body, Element& result) {
+    return run_body(body, result) == Outcome::returned;
+}
+
+auto Interpreter::OnHost::run_body(const tree::Block& body, Element& result) -> Outcome {
+    for (const tree::Statement& statement : body) {
+        if (const auto* last = std::get_if<tree::Return>(&statement.form)) {
+            return last->value && evaluate(*last->value, result) ? Outcome::returned
+                                                                 : Outcome::gave_up;
+        }
+        Outcome outcome = Outcome::gave_up;
+        if (const auto* branch = std::get_if<tree::If>(&statement.form)) {
+            if (evaluate(branch->condition, result)) {
+                outcome = run_body(result.is_true() ? branch->body : branch->otherwise, result);
+            }
+        } else if (sets_one_name(statement) && perform(statement)) {
+            outcome = Outcome::went_on;
+        }
+        if (outcome != Outcome::went_on) {
+            return outcome;
+        }
+    }
+    return Outcome::went_on;
 }
 
 }  // namespace gantry::lang

@@ -11,25 +11,42 @@ namespace gantry::lang {
 
 class Interpreter::OnHost {
 public:
-    explicit OnHost(Interpreter& interpreter)
-        : interpreter_(interpreter), calculator_(library::calculator()) {}
+    explicit OnHost(Interpreter& interpreter);
 
-    bool evaluate(const tree::Expression& expression, Element& result) {
+    [[gnu::always_inline]] bool evaluate(const tree::Expression& expression, Element& result) {
         if (const auto* name = std::get_if<tree::Name>(&expression.form)) {
-            const Variable& held = interpreter_.variable(name->id);
+            const Variable& held = *places_[name->id];
             return held && find_element(*held, result);
         }
         if (const auto* literal = std::get_if<tree::NumberLiteral>(&expression.form)) {
             result.set_python(literal->value);
             return true;
         }
-        return evaluate_compound(expression, result);
+        if (const auto* binary = std::get_if<tree::Binary>(&expression.form)) {
+            return evaluate_binary(binary->op, *binary->left, *binary->right, expression.place,
+                                   result);
+        }
+        return std::holds_alternative<tree::Subscript>(expression.form)
+                   ? evaluate_located(expression, result)
+                   : evaluate_rare(expression, result);
     }
+    // Of a function that only sets its own variables, branches and returns an element.
+    bool evaluate_body(const tree::Block& body, Element& result);
     // Assignments, and appending to a list.
     bool perform(const tree::Statement& statement);
     void assign(const tree::Expression& target, const Element& element);
+    void set(NameId name, const Element& element) {
+        Variable& variable = *places_[name];
+        if (variable) {
+            replace_with(*variable, element);
+        } else {
+            variable = lang::value_of(element);
+        }
+    }
 
 private:
+    enum class Outcome { gave_up, went_on, returned };
+
     // An attribute of a module, such as np.sqrt.
     struct Member {
         ObjectPtr module;
@@ -40,14 +57,19 @@ private:
     bool locate_member(const tree::Attribute& attribute, Place place, Cursor& cursor);
     bool evaluate_call(const tree::Call& call, Place place, Element& result);
     bool evaluate_chain(const tree::ComparisonChain& chain, Place place, Element& result);
-    bool evaluate_compound(const tree::Expression& expression, Element& result);
+    bool evaluate_binary(BinaryOperator op, const tree::Expression& left,
+                         const tree::Expression& right, Place place, Element& result);
+    bool evaluate_located(const tree::Expression& expression, Element& result);
+    bool evaluate_length(const tree::Expression& sequence, Element& result);
+    Outcome run_body(const tree::Block& body, Element& result);
     bool evaluate_rare(const tree::Expression& expression, Element& result);
-    bool combine(BinaryOperator op, Element& left, const tree::Expression& right, Place place);
     bool assign_each(const tree::Expressions& targets, const tree::Expression& values);
     bool append(const tree::Call& call);
 
     Interpreter& interpreter_;
+    Variable* const* places_;  // The interpreter's, one step nearer.
     library::Calculator& calculator_;
+    ObjectPtr len_;
     std::unordered_map<const tree::Attribute*, Member> members_;
 };
 

@@ -97,7 +97,7 @@ auto Interpreter::perform(const tree::Continue& /*form*/, const Statement& /*who
 
 template <>
 auto Interpreter::perform(const tree::Return& form, const Statement& /*whole*/) -> Flow {
-    frame_->result = form.value ? evaluate(*form.value) : Value();
+    returned_ = form.value ? evaluate(*form.value) : Value();
     return Flow::leave_function;
 }
 
@@ -159,17 +159,20 @@ Interpreter::Interpreter(const Module& module, const Liveness& liveness,
       session_(session()),
       globals_(module.names.size()),
       builtins_(module.names.size()),
-      on_host_(std::make_unique<OnHost>(*this)) {}
+      places_(module.names.size()),
+      on_host_(std::make_unique<OnHost>(*this)) {
+    std::ranges::transform(globals_, places_.begin(), [](Variable& global) { return &global; });
+}
 
 Interpreter::~Interpreter() = default;
 
 NamedValues Interpreter::run(NamedValues given, const std::vector<std::string>& outputs) try {
     for (NameId name = 0; name < std::ssize(module_.names); ++name) {
         if (auto value = given.extract(module_.names[name])) {
-            globals_.variables[name] = std::move(value.mapped());
+            globals_[name] = std::move(value.mapped());
         } else if (const auto foreign = foreign_.find(module_.names[name]);
                    foreign != foreign_.end()) {
-            globals_.variables[name] = foreign->second(nullptr);
+            globals_[name] = foreign->second(nullptr);
         }
     }
     // What is left is never named by the program, and may still be an output.
@@ -177,7 +180,7 @@ NamedValues Interpreter::run(NamedValues given, const std::vector<std::string>& 
                   [&](const auto& entry) { return !std::ranges::count(outputs, entry.first); });
     execute(module_.body);
     for (NameId name = 0; name < std::ssize(module_.names); ++name) {
-        Variable last = std::exchange(globals_.variables[name], std::nullopt);
+        Variable last = std::exchange(globals_[name], std::nullopt);
         if (last && std::ranges::count(outputs, module_.names[name]) != 0) {
             given.emplace(module_.names[name], std::move(*last));
         }

@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "lang/interpreter/interpreter.hpp"
+#include "lang/interpreter/on_host.hpp"
 #include "lang/library/indexing.hpp"
 #include "lang/library/library.hpp"
 #include "lang/values/conversion.hpp"
@@ -46,7 +46,7 @@ const Value& Interpreter::borrow(const tree::Expression& expression, Value& hold
 
 void Interpreter::drop(const Names& names) {
     for (const NameId name : names) {
-        frame_->variables[name].reset();
+        variable(name).reset();
     }
 }
 
@@ -70,9 +70,16 @@ void Interpreter::assign(const tree::Expression& target, Value value) {
             refuse("there are ", targets.size(), " names to assign to, but ", value.description(),
                    " with ", length, " items");
         }
-        Values items = unpack(value);
+        // Only a tuple cannot change meanwhile.
+        const Value tuple = value.is<Tuple>() ? std::move(value) : Value::tuple(unpack(value));
+        const Values& items = *tuple.items();
         for (std::size_t position = 0; position < items.size(); ++position) {
-            assign(targets[position], std::move(items[position]));
+            if (Element element;
+                session_.works_on_host() && find_element(items[position], element)) {
+                on_host_->assign(targets[position], element);
+            } else {
+                assign(targets[position], items[position]);
+            }
         }
     }
 }

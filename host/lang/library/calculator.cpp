@@ -4,6 +4,7 @@
 
 #include "graph/formula.hpp"
 #include "lang/library/numbers.hpp"
+#include "lang/library/plain_arithmetic.hpp"
 #include "lang/library/ufunc.hpp"
 #include "lang/values/session.hpp"
 #include "lang/values/tape.hpp"
@@ -95,7 +96,10 @@ bool Calculator::unary(UnaryOperator op, Element& a) {
     return true;
 }
 
-bool Calculator::any_binary(BinaryOperator op, Element& a, const Element& b) {
+bool Calculator::binary(BinaryOperator op, Element& a, const Element& b) {
+    if (plain_arithmetic(op, a, b)) {
+        return true;
+    }
     if (op >= BinaryOperator::is || op == BinaryOperator::matmul) {
         return false;
     }

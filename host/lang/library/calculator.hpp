@@ -5,7 +5,8 @@
 #include <span>
 #include <unordered_map>
 
-#include "lang/library/plain_arithmetic.hpp"
+#include "lang/syntax/tree.hpp"
+#include "lang/values/element.hpp"
 
 namespace gantry::lang::library {
 
@@ -20,17 +21,13 @@ public:
 
     // Each leaves its result in `a`, or gives false.
     bool unary(UnaryOperator op, Element& a);
-    bool binary(BinaryOperator op, Element& a, const Element& b) {
-        return plain_arithmetic(op, a, b) || any_binary(op, a, b);
-    }
+    bool binary(BinaryOperator op, Element& a, const Element& b);
     // A ufunc of one operand ignores `b`.
     bool apply(const Ufunc& ufunc, Element& a, const Element& b);
 
 private:
     class Specialised;
     using Slot = std::unique_ptr<Specialised>;
-
-    bool any_binary(BinaryOperator op, Element& a, const Element& b);
 
     const Ufunc* first_ufunc_;
     const Ufunc* power_;

@@ -63,6 +63,24 @@ inline bool on_integers(BinaryOperator op, std::int64_t x, std::int64_t y, Eleme
     }
 }
 
+inline bool on_complex_numbers(BinaryOperator op, Element& a, const Element& b) {
+    const auto give = [&](double real, double imaginary) {
+        a.real.f64 = real;
+        a.imaginary.f64 = imaginary;
+        return true;
+    };
+    const double x = a.real.f64;
+    const double y = a.imaginary.f64;
+    switch (op) {
+        case BinaryOperator::add: return give(x + b.real.f64, y + b.imaginary.f64);
+        case BinaryOperator::subtract: return give(x - b.real.f64, y - b.imaginary.f64);
+        case BinaryOperator::multiply:
+            return give((x * b.real.f64) - (y * b.imaginary.f64),
+                        (x * b.imaginary.f64) + (y * b.real.f64));
+        default: return false;
+    }
+}
+
 // One that a double holds exactly.
 inline bool is_modest_integer(const Element& element) {
     constexpr std::uint64_t limit = std::uint64_t{1} << 53;
@@ -72,17 +90,22 @@ inline bool is_modest_integer(const Element& element) {
 }  // namespace plain
 
 // Leaves the result in `a`, or gives false.
-inline bool plain_arithmetic(BinaryOperator op, Element& a, const Element& b) {
+[[gnu::always_inline]] inline bool plain_arithmetic(BinaryOperator op, Element& a,
+                                                    const Element& b) {
     const bool a_is_whole = plain::is_modest_integer(a);
     const bool b_is_whole = plain::is_modest_integer(b);
     const auto real = [](const Element& element, bool is_whole) {
         return is_whole ? static_cast<double>(element.real.i) : element.real.f64;
     };
-    const bool is_done = a_is_whole && b_is_whole ? plain::on_integers(op, a.real.i, b.real.i, a)
-                                                  : (a_is_whole || a.dtype == DType::float64) &&
-                                                        (b_is_whole || b.dtype == DType::float64) &&
-                                                        plain::on_floats(op, real(a, a_is_whole),
-                                                                         real(b, b_is_whole), a);
+    bool is_done = false;
+    if (a_is_whole && b_is_whole) {
+        is_done = plain::on_integers(op, a.real.i, b.real.i, a);
+    } else if ((a_is_whole || a.dtype == DType::float64) &&
+               (b_is_whole || b.dtype == DType::float64)) {
+        is_done = plain::on_floats(op, real(a, a_is_whole), real(b, b_is_whole), a);
+    } else if (a.dtype == DType::complex128 && b.dtype == DType::complex128) {
+        is_done = plain::on_complex_numbers(op, a, b);
+    }
     a.is_python = a.is_python && (b.is_python || !is_done);
     return is_done;
 }

@@ -15,8 +15,10 @@ struct Element {
 
     [[nodiscard]] Number number() const { return number_from(dtype, real, imaginary); }
     [[nodiscard]] bool is_true() const {
-        return with_number(dtype, real, imaginary,
-                           [](auto value) { return value != decltype(value){}; });
+        return dtype < DType::float32 ? real.u != 0
+                                      : with_number(
+                                            dtype, real, imaginary,
+                                            [](auto value) { return value != decltype(value){}; });
     }
 
     void set_numpy(DType type, gantry_scalar real_part, gantry_scalar imaginary_part = {}) {
@@ -25,7 +27,7 @@ struct Element {
         dtype = type;
         is_python = false;
     }
-    void set_python(const Number& number) {
+    [[gnu::always_inline]] void set_python(const Number& number) {
         if (const auto* integer = std::get_if<std::int64_t>(&number)) {
             set_numpy(DType::int64, {.i = *integer});
         } else if (const auto* value = std::get_if<double>(&number)) {
@@ -45,7 +47,7 @@ struct Element {
 // Waits for the device only while the session works on the host.
 bool find_stored_scalar(const Array& scalar, Element& element);
 
-inline bool find_element(const Value& value, Element& element) {
+[[gnu::always_inline]] inline bool find_element(const Value& value, Element& element) {
     if (const auto* scalar = value.as<Scalar>(); scalar != nullptr && !scalar->varies()) {
         element.set_python(scalar->read());
         return true;
