@@ -145,3 +145,31 @@ def test_single_draws_are_the_first_elements_of_whole_ones(gantry):
 def test_values_may_nest_deeper_than_the_stack(gantry, wrap):
     program = f"a = []\nfor i in range(300_000):\n    a = {wrap}\nb = []\nb.append(b)\nout = i"
     assert gantry.run(program, outputs=["out"])["out"] == 299_999
+
+
+def test_functions_of_elements_keep_their_own_variables(target):
+    text = """\
+scale = 3
+def scaled(value):
+    return value * scale
+def folded(value, most=4):
+    scale = most
+    value = scaled(value) - scale
+    if value > most:
+        value %= most
+    elif value < -9:
+        seen.append(value)
+        return
+    return value
+seen, out = [], []
+for i in range(300):
+    value = folded(k[i % 9]) or folded(i, 7)
+    out.append(value + scale)"""
+    assert_agree([Program(text, ["out", "seen"], inputs_of(text))], target)
+
+
+@pytest.mark.usefixtures("target")
+def test_calls_nest_only_so_deep(gantry):
+    chain = "".join(f"def f{i}(a):\n    return f{i + 1}(a) + 1\n" for i in range(5000))
+    stderr = gantry.run(f"{chain}def f5000(a):\n    return a\nf0(1)", code=2).stderr
+    assert "calls may nest 100 deep" in stderr

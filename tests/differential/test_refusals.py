@@ -25,6 +25,7 @@ REFUSALS = """
     np.sum(m, 0, axis=0) -> twice
     np.sum() -> needs its argument 'a'
     np.sum(m, axis=2) -> out of range
+    np.sum(m, True) -> not a bool
     np.sum(m, axis=(0, -2)) -> twice
     np.sum(m, 0, out=w[:6]) -> out[...] =
     np.add(m, 1, where=mask) -> needs 'out'

@@ -8,6 +8,17 @@
 #include "lang/library/term.hpp"
 
 namespace gantry::lang::library {
+namespace {
+
+// Unlike Python's own functions, NumPy's take no bool for an axis or an extent.
+std::int64_t strict_integer(const Value& value, std::string_view what) {
+    if (value.is<Scalar>() && value.as<Scalar>()->kind() == NumberKind::boolean) {
+        refuse(what, " must be an integer, not a bool; to set a flag, give its keyword");
+    }
+    return to_integer(value, what);
+}
+
+}  // namespace
 
 Signature::Signature(std::string_view written) {
     bool by_keyword_only = false;
@@ -101,7 +112,7 @@ std::optional<DType> Call::dtype() const {
 }
 
 int Call::axis(std::string_view name, int rank, int fallback) const {
-    return checked_axis(given(name) ? to_integer((*this)[name], name) : fallback, rank);
+    return checked_axis(given(name) ? strict_integer((*this)[name], name) : fallback, rank);
 }
 
 Array to_ndarray(const Value& value) {
@@ -117,7 +128,7 @@ bool is_sequence(const Value& value) {
 std::vector<std::int64_t> to_integers(const Value& value, std::string_view what) {
     std::vector<std::int64_t> integers;
     for (const Value& item : is_sequence(value) ? unpack(value) : Values{value}) {
-        integers.push_back(to_integer(item, what));
+        integers.push_back(strict_integer(item, what));
     }
     return integers;
 }
