@@ -52,8 +52,7 @@ public:
             Matrix<Float> strip = task.left.from(row, 0);
             // A strip that few tiles use is not worth copying.
             if (task.columns > 4 * width || rows < tile_rows) {
-                pack_strip(strip, rows, task.depth, copy);
-                strip = {copy, block_depth, 1};
+                strip = packed_strip(strip, rows, task.depth, copy);
             }
             const Matrix<Float> next = task.left.from(row + rows < task.rows ? row + rows : row, 0);
             for (std::int64_t column =
@@ -85,43 +84,69 @@ private:
         const Matrix<Float> right = task.right;
         const std::int64_t depth = task.depth;
         const std::int64_t columns = task.columns;
-        const std::int64_t copied = right.column_stride == 1 ? columns / width * width : 0;
+        const std::int64_t whole = columns / width * width;
+        if (whole < columns) {
+            std::fill_n(task.block + (whole * depth), width * depth, Float{0});
+        }
+        if (right.column_stride != 1) {
+            pack_columns(task);
+            return;
+        }
         for (std::int64_t k = 0; k < depth; ++k) {
             const Float* const ahead = &right(std::min(k + rows_fetched_ahead, depth - 1), 0);
-            for (std::int64_t first = 0; first < copied; first += per_line) {
+            for (std::int64_t first = 0; first < whole; first += per_line) {
                 __builtin_prefetch(ahead + first);
             }
-            for (std::int64_t first = 0; first < copied; first += width) {
+            for (std::int64_t first = 0; first < whole; first += width) {
                 std::memcpy(task.block + (first * depth) + (k * width), &right(k, first),
                             width * sizeof(Float));
             }
+            copy_short(&right(k, 0) + whole, columns - whole,
+                       task.block + (whole * depth) + (k * width));
         }
-        if (columns % width != 0) {
-            std::fill_n(task.block + (columns / width * width * depth), width * depth, Float{0});
-        }
-        for (std::int64_t column = copied; column < columns; ++column) {
-            Float* const target = task.block + (column / width * width * depth) + (column % width);
+    }
+
+    static void pack_columns(const BlockProduct<Float>& task) {
+        for (std::int64_t column = 0; column < task.columns; ++column) {
+            const Matrix<Float> line = task.right.from(0, column);
+            Float* const target =
+                task.block + (column / width * width * task.depth) + (column % width);
 #pragma GCC unroll 4
-            for (std::int64_t k = 0; k < depth; ++k) {
-                target[k * width] = right(k, column);
+            for (std::int64_t k = 0; k < task.depth; ++k) {
+                target[k * width] = line(k, 0);
             }
         }
     }
 
-    // Missing rows repeat the last one.
-    static void pack_strip(const Matrix<Float>& left, std::int64_t rows, std::int64_t depth,
-                           Float* strip) {
-        for (std::int64_t row = 0; row < tile_rows; ++row) {
-            const Matrix<Float> line = left.from(std::min(row, rows - 1), 0);
-            if (left.column_stride == 1 || row >= rows) {
-                std::copy_n(row < rows ? line.start : strip, depth, strip + (row * block_depth));
-                continue;
-            }
-#pragma GCC unroll 4
-            for (std::int64_t k = 0; k < depth; ++k) {
-                strip[(row * block_depth) + k] = line(0, k);
+    // Up to `width` elements, in pieces of fixed sizes, since a call would take longer.
+    static void copy_short(const Float* source, std::int64_t count, Float* target) {
+#pragma GCC unroll 8
+        for (std::int64_t piece = width; piece > 0; piece /= 2) {
+            if ((count & piece) != 0) {
+                std::memcpy(target, source, piece * sizeof(Float));
+                source += piece;
+                target += piece;
             }
         }
+    }
+
+    // Copies the strip's rows or its columns, whichever lie together. Missing rows are zeros.
+    static Matrix<Float> packed_strip(const Matrix<Float>& left, std::int64_t rows,
+                                      std::int64_t depth, Float* copy) {
+        if (rows < tile_rows) {
+            std::fill_n(copy, tile_rows * depth, Float{0});
+        }
+        if (left.column_stride == 1) {
+            for (std::int64_t row = 0; row < rows; ++row) {
+                std::copy_n(&left(row, 0), depth, copy + (row * depth));
+            }
+            return {copy, depth, 1};
+        }
+        for (std::int64_t k = 0; k < depth; ++k) {
+            __builtin_prefetch(&left(0, k) + per_line, 0, 2);
+            copy_short(&left(0, k), rows, copy + (k * tile_rows));
+        }
+        return {copy, 1, tile_rows};
     }
 
     // Meanwhile, the `next` strip is fetched.
@@ -165,23 +190,28 @@ private:
     template <int Vectors>
     static void store_tile(const Vector (&sums)[tile_rows * Vectors], const Target& target) {
         const bool is_whole = target.rows == tile_rows && target.columns == Vectors * lanes;
+        // A ragged tile goes by way of a whole one.
         Float spare[tile_rows * width];
+        Float* const start = is_whole ? target.start : spare;
+        const std::int64_t pitch = is_whole ? target.pitch : width;
+        if (!is_whole && target.adds) {
+            std::ranges::fill(spare, Float{0});
+            for (std::int64_t row = 0; row < target.rows; ++row) {
+                copy_short(target.start + (row * target.pitch), target.columns,
+                           spare + (row * width));
+            }
+        }
 #pragma GCC unroll 32
         for (int at = 0; at < tile_rows * Vectors; ++at) {
-            Float* const place = (is_whole ? target.start + (at / Vectors * target.pitch)
-                                           : spare + (at / Vectors * width)) +
-                                 (at % Vectors * lanes);
+            Float* const place = start + (at / Vectors * pitch) + (at % Vectors * lanes);
             Vector earlier = {};
-            if (is_whole && target.adds) {
+            if (target.adds) {
                 load_vector(earlier, place);
             }
             store_vector(place, earlier + sums[at]);
         }
         for (std::int64_t row = 0; row < target.rows && !is_whole; ++row) {
-            for (std::int64_t column = 0; column < target.columns; ++column) {
-                Float& element = target.start[(row * target.pitch) + column];
-                element = (target.adds ? element : 0) + spare[(row * width) + column];
-            }
+            copy_short(spare + (row * width), target.columns, target.start + (row * target.pitch));
         }
     }
 };
