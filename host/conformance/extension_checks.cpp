@@ -7,6 +7,8 @@
 #include "gantry/evaluate.h"
 #include "gantry/ext/fft.h"
 #include "gantry/ext/matmul.h"
+#include "gantry/ext/nonzero.h"
+#include "gantry/ext/put.h"
 #include "gantry/ext/scan.h"
 #include "gantry/ext/sort.h"
 
@@ -201,6 +203,37 @@ void check_scan(Device& device, const gantry_scan& scan) {
     }
 }
 
+void check_nonzero(Device& device, const gantry_nonzero& nonzero) {
+    const ProgramPtr program = prepare<gantry_ext_nonzero>(device, GANTRY_EXT_NONZERO, nonzero);
+    Elements mask{GANTRY_BOOL};
+    std::vector<gantry_scalar> wanted;
+    for (std::int64_t at = 0; at < nonzero.length; ++at) {
+        // Long runs of false lie between irregular ones.
+        const bool is_true = at * at % 7 < 2 && at / 20000 % 3 != 1;
+        mask.values.push_back({.u = is_true ? 1U : 0U});
+        if (is_true) {
+            wanted.push_back({.i = at});
+        }
+    }
+    require_same(run_twice(device, *program, {mask}, GANTRY_INT64, std::ssize(wanted)), wanted,
+                 "a mask");
+}
+
+// The positions repeat, and reach every element of the target.
+void check_put(Device& device, const gantry_put& put) {
+    const ProgramPtr program = prepare<gantry_ext_put>(device, GANTRY_EXT_PUT, put);
+    constexpr std::int64_t prime = 1009;
+    const Elements values = Case().random(put.type, put.count, 0, 100);
+    Elements positions{GANTRY_INT64};
+    std::vector<gantry_scalar> wanted(prime);
+    for (std::int64_t at = 0; at < put.count; ++at) {
+        wanted[positions.values.emplace_back(gantry_scalar{.i = at * 31 % prime}).i] =
+            values.values[at];
+    }
+    require_same(run_twice(device, *program, {positions, values}, put.type, prime), wanted,
+                 "repeated positions");
+}
+
 template <typename Request>
 struct Row {
     const char* name;
@@ -248,6 +281,18 @@ const Row<gantry_scan> scans[] = {
     {"maxima down columns", {0, f32, GANTRY_COMBINE_MAX, 2, 301, 5}},
 };
 
+const Row<gantry_nonzero> nonzeros[] = {
+    {"one element", {0, GANTRY_BOOL, 1}},
+    {"a long mask", {0, GANTRY_BOOL, 200003}},
+};
+
+const Row<gantry_put> assignments[] = {
+    {"bytes", {0, GANTRY_UINT8, 1500}},
+    {"int16", {0, GANTRY_INT16, 2500}},
+    {"float32", {0, f32, 5003}},
+    {"int64", {0, GANTRY_INT64, 5003}},
+};
+
 }  // namespace
 
 std::vector<Check> extension_checks() {
@@ -262,6 +307,8 @@ std::vector<Check> extension_checks() {
     add("fft", ffts, check_fft);
     add("sort", sorts, check_sort);
     add("scan", scans, check_scan);
+    add("nonzero", nonzeros, check_nonzero);
+    add("put", assignments, check_put);
     return checks;
 }
 

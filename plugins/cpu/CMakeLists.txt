@@ -14,6 +14,8 @@ gantry_add_plugin(cpu
     interpreter/interpreter.cpp
     interpreter/operations.cpp
     interpreter/tile.cpp
+    library/nonzero.cpp
+    library/put.cpp
     library/scan.cpp
     library/sort.cpp
     engine.cpp
@@ -49,6 +51,7 @@ endif()
 if(GANTRY_ASMJIT_FITS)
     target_sources(gantry_cpu PRIVATE
         core/kernel_writer.cpp
+        schedule/prefetch.cpp
         schedule/schedule.cpp
         schedule/tiling.cpp
         stencil/blocking.cpp
@@ -57,10 +60,12 @@ if(GANTRY_ASMJIT_FITS)
         vector/arithmetic.cpp
         vector/calls.cpp
         vector/conversions.cpp
+        vector/elements.cpp
         vector/emitter.cpp
         vector/functions.cpp
-        vector/memory.cpp
+        vector/loads.cpp
         vector/reduction.cpp
+        vector/stores.cpp
         compiler/compiler.cpp
         compiler/generate.cpp
         compiler/loop_nest.cpp

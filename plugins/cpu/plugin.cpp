@@ -231,7 +231,9 @@ const void* GANTRY_CALL get_extension(gantry_device* device, const char* name) {
         {GANTRY_EXT_FFT, library_table<gantry_ext_fft, prepare_fft>()},
 #endif
         {GANTRY_EXT_SORT, library_table<gantry_ext_sort, prepare_sort>()},
-        {GANTRY_EXT_SCAN, library_table<gantry_ext_scan, prepare_scan>()}};
+        {GANTRY_EXT_SCAN, library_table<gantry_ext_scan, prepare_scan>()},
+        {GANTRY_EXT_NONZERO, library_table<gantry_ext_nonzero, prepare_nonzero>()},
+        {GANTRY_EXT_PUT, library_table<gantry_ext_put, prepare_put>()}};
     const bool has_libraries = device == nullptr || device->has_libraries;
     for (const auto& [known, table] : std::span(tables, has_libraries ? std::size(tables) : 2)) {
         if (known == name) {

@@ -1,4 +1,4 @@
-"""The CPU plugin's own matmul, FFT, sort and scan, at sizes that reach each of their paths."""
+"""The CPU plugin's own library calls, at sizes that reach each of their paths."""
 
 import numpy as np
 import pytest
@@ -111,6 +111,30 @@ def test_running_extremes(gantry, function, dtype):
     shapes = ("-1", "(300, -1)", "(-1, 1)")
     scans = ", ".join(f"np.{function}.accumulate(x.reshape({each})).ravel()" for each in shapes)
     check(gantry, f"np.concatenate([{scans}])", 0, x=x)
+
+
+@pytest.mark.parametrize("share", [0, 1e-4, 0.5, 1])
+def test_nonzero(gantry, share):
+    m = random.random((301, 703)) < share
+    check(gantry, "np.concatenate([np.flatnonzero(m), np.nonzero(m.T[::2])[1]])", 0, m=m)
+
+
+@pytest.mark.parametrize("dtype", ["?", "i2", "f4", "c16"])
+def test_the_last_of_repeated_indices_wins(gantry, dtype):
+    program = """
+before = x.copy()
+x[::-1, 1:][i, j] = y
+for step in range(6):
+    x[i, j] = x[j, i][0]
+x[i, j] = x.flatten()[:5000]
+"""
+    x, y = (random.integers(0, 5, shape).astype(dtype) for shape in [(90, 90), (2, 5000)])
+    i, j = random.integers(-89, 89, (2, 2, 5000))
+    inputs = {"x": x, "y": y, "i": i, "j": j}
+    result = gantry.run(program, inputs, ["x", "before"])
+    exec(program, inputs)
+    assert np.array_equal(result["x"], x)
+    assert np.array_equal(result["before"], inputs["before"])
 
 
 def test_running_sums_down_wide_columns(gantry):

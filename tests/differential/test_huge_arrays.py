@@ -72,6 +72,11 @@ def test_index_arrays(run):
     assert result["after"].tolist() == [(2**31 - 2) % PERIOD, -1, -1, (2**31 + 1) % PERIOD]
 
 
+def test_masks(run):
+    result = run("x[places] = -1; found = np.flatnonzero(stored(x) < 0)", "found")
+    assert np.array_equal(result["found"], PLACES)
+
+
 def test_stencil(run):
     steps = """
 u = x.reshape(rows, -1)

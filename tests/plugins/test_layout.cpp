@@ -12,6 +12,8 @@
 #include "gantry/ext/interop.h"
 #include "gantry/ext/listing.h"
 #include "gantry/ext/matmul.h"
+#include "gantry/ext/nonzero.h"
+#include "gantry/ext/put.h"
 #include "gantry/ext/scan.h"
 #include "gantry/ext/sort.h"
 #include "gantry/ext/source.h"
@@ -189,6 +191,26 @@ TEST_CASE("gantry_ext_scan") {
     check({SIZE(16), AT(size, 0), AT(prepare, 8)});
 }
 
+TEST_CASE("gantry_nonzero") {
+    using T = gantry_nonzero;
+    check({SIZE(16), AT(size, 0), AT(type, 4), AT(length, 8)});
+}
+
+TEST_CASE("gantry_ext_nonzero") {
+    using T = gantry_ext_nonzero;
+    check({SIZE(16), AT(size, 0), AT(prepare, 8)});
+}
+
+TEST_CASE("gantry_put") {
+    using T = gantry_put;
+    check({SIZE(16), AT(size, 0), AT(type, 4), AT(count, 8)});
+}
+
+TEST_CASE("gantry_ext_put") {
+    using T = gantry_ext_put;
+    check({SIZE(16), AT(size, 0), AT(prepare, 8)});
+}
+
 TEST_CASE("gantry_sort") {
     using T = gantry_sort;
     check({SIZE(32), AT(size, 0), AT(type, 4), AT(rows, 8), AT(length, 16), AT(positions, 24)});
@@ -258,6 +280,8 @@ TEST_CASE("names") {
     CHECK(Text(GANTRY_EXT_LISTING) == "gantry.listing/1");
     CHECK(Text(GANTRY_EXT_MATMUL) == "gantry.matmul/1");
     CHECK(Text(GANTRY_EXT_SCAN) == "gantry.scan/1");
+    CHECK(Text(GANTRY_EXT_PUT) == "gantry.put/1");
+    CHECK(Text(GANTRY_EXT_NONZERO) == "gantry.nonzero/1");
     CHECK(Text(GANTRY_EXT_SORT) == "gantry.sort/1");
     CHECK(Text(GANTRY_EXT_SOURCE) == "gantry.source/1");
 }

@@ -3,7 +3,9 @@
 #include <ranges>
 
 #include "gantry/evaluate.h"
+#include "gantry/ext/put.h"
 #include "graph/build.hpp"
+#include "lang/library/extension.hpp"
 #include "lang/library/indexing.hpp"
 #include "lang/library/library.hpp"
 #include "lang/library/term.hpp"
@@ -198,6 +200,18 @@ void assign_densely(const Selection& selection, const Places& places, const Arra
     assign_where(target, (winners >= 0).reshape(line), fetched.array());
 }
 
+// Null unless the device has a way of its own to assign many single elements in order.
+ProgramPtr put_program(const Selection& selection, const Places& places) {
+    constexpr std::int64_t least_count = 1 << 12;
+    const std::int64_t count = element_count(places.shape());
+    if (count < least_count || selection.is_one_mask() || count != places.pick_count()) {
+        return nullptr;
+    }
+    const gantry_put description{sizeof description, abi_type(real_type(selection.view.dtype())),
+                                 count};
+    return library_program<gantry_ext_put>(GANTRY_EXT_PUT, description);
+}
+
 NodePtr checked_on_the_host(const graph::Node& positions, std::int64_t extent) {
     const HostArray result = HostArray::allocate(DType::int64, positions.shape);
     const gantry_type type = abi_type(positions.type);
@@ -258,6 +272,16 @@ void scatter(const Selection& selection, const Array& values) {
         return;
     }
     const Places places(selection);
+    if (const ProgramPtr put = values.size() > 1 ? put_program(selection, places) : nullptr) {
+        write_parts(selection.view, values, places.shape(), [&](Storage& storage, NodePtr part) {
+            storage.write(graph::external(
+                "put", put,
+                {graph::Port::read(places.positions()),
+                 graph::Port::read(graph::broadcast(std::move(part), places.shape())),
+                 graph::Port::modify(storage.read())})[0]);
+        });
+        return;
+    }
     if (places.is_dense() && values.size() == element_count(places.shape()) && values.size() > 0) {
         assign_densely(selection, places, values);
         return;

@@ -1,6 +1,7 @@
 // Running totals and differences.
 #include "lang/library/scans.hpp"
 
+#include "gantry/ext/nonzero.h"
 #include "gantry/ext/scan.h"
 #include "lang/library/extension.hpp"
 #include "lang/library/joining.hpp"
@@ -87,6 +88,19 @@ Term packed_true_positions(const Term& flags) {
                              (from_here & 1) != 0);
 }
 
+Term listed_true_positions(const Term& flags, const ProgramPtr& nonzero) {
+    const DType type = flags.size() <= INT32_MAX ? DType::int32 : DType::int64;
+    const Term total = flags.cast(type).reduce_all(GANTRY_COMBINE_SUM);
+    session().compute({flags, total});
+    const std::int64_t count = session().element(total).i;
+    if (count == 0) {
+        return iota(0);
+    }
+    return graph::external(
+        "nonzero", nonzero,
+        {graph::Port::read(flags), graph::Port::write(DType::int64, {count})})[0];
+}
+
 Value accumulate(const Call& call, gantry_combine combine) {
     const bool is_flat = !call.has("axis") && !call.function().ends_with(".accumulate");
     const Array a = is_flat ? flattened(call.array("a")) : with_rank(call.array("a"), 1);
@@ -169,6 +183,10 @@ graph::NodePtr true_positions(const graph::NodePtr& mask) {
     const Term flags = Term(mask).flat();
     if (flags.size() == 0) {
         return iota(0);
+    }
+    const gantry_nonzero description{sizeof description, GANTRY_BOOL, flags.size()};
+    if (const auto program = library_program<gantry_ext_nonzero>(GANTRY_EXT_NONZERO, description)) {
+        return listed_true_positions(flags, program);
     }
     if (flags.size() >= shortest_packed) {
         return packed_true_positions(flags);
