@@ -4,7 +4,6 @@
 #include <unordered_map>
 
 #include "gantry/evaluate.h"
-#include "graph/build.hpp"
 #include "graph/walk.hpp"
 
 namespace gantry::graph {
@@ -30,15 +29,6 @@ Formula::Formula(const Nodes& inputs, const Nodes& outputs) {
         }
     }
     std::ranges::transform(outputs, std::back_inserter(outputs_), place_of);
-    std::ranges::transform(outputs, std::back_inserter(output_types_), &Node::type);
-}
-
-Nodes Formula::outputs_as_constants() const {
-    Nodes constants;
-    for (std::size_t position = 0; position < outputs_.size(); ++position) {
-        constants.push_back(constant_bits(output_types_[position], output(position)));
-    }
-    return constants;
 }
 
 void Formula::evaluate() {

@@ -21,7 +21,6 @@ public:
     [[nodiscard]] gantry_scalar output(std::size_t output) const {
         return values_[outputs_[output]];
     }
-    [[nodiscard]] Nodes outputs_as_constants() const;
 
 private:
     struct Step {
@@ -34,7 +33,6 @@ private:
     std::vector<gantry_scalar> values_;  // The inputs come first.
     std::vector<Step> steps_;
     std::vector<std::uint32_t> outputs_;
-    std::vector<DType> output_types_;
 };
 
 }  // namespace gantry::graph

@@ -89,6 +89,7 @@ STAYS_A_LOOP = {
     "moving slice": "out[t] = x[t : t + 7].sum(axis=0)",
     "row that the device picks": "out[t] = x[out[t - 1].argmax() + t // 2][::-1]",
     "appended arrays": "x = (x + t) % 17\nkept.append(x[3] * 2)",
+    "appended complex scalars": "x = (x + t) % 17\nkept.append(np.sum(x[3] * (1 + 2j)))",
     "appended scalars": "x = (x + t) % 17\nkept.append(x.max())\nkept.append(0.5 * t)",
 }
 
@@ -99,7 +100,7 @@ def test_a_loop_folds_whole(planned, device, name):
     before, after = "out, kept = x * 0, []", "out = np.append(out, np.array(kept))"
     x = np.arange(1000.0).reshape(200, 5) % 13
     report = planned(loop(190, STAYS_A_LOOP[name], before, after), {"x": x}, devices=[device])
-    assert all(kernel["launches"] in (1, 190) for kernel in report.kernels)
+    assert all(kernel["launches"] in (1, 2, 190, 380) for kernel in report.kernels)
 
 
 def test_a_row_out_of_range_is_an_error_in_a_folded_loop(gantry, device):
@@ -115,6 +116,12 @@ def test_a_table_that_a_loop_picks_from_is_made_once(planned):
     before = "table = np.arange(9000).reshape(90, 100) % 7\nout = table[0] * 0"
     report = planned(loop(90, "out += table[t]", before))
     assert sum(kernel["launches"] for kernel in report.kernels if kernel["bytes"] >= 72000) == 1
+
+
+def test_a_short_loop_whose_length_changes_is_not_unrolled_for_each(planned, noise):
+    body = "for k in range(t):\n    x[t] -= (x[k] @ x[t]) * x[k]"
+    report = planned(loop(17, body, after="out = x"), {"x": noise(17, 900) / 30}, exact=False)
+    assert len(report.kernels) < 18
 
 
 def test_changing_sizes_reuse_kernels(planned):

@@ -63,6 +63,7 @@ private:
                              const tree::Expression& value);
 
     // loops.cpp
+    bool is_unrolled(const Liveness::Loop& loop, std::int64_t length);
     Flow run_for(const tree::For& loop, const tree::Statement& whole);
     Flow run_while(const tree::While& loop, const tree::Statement& whole);
 
@@ -81,6 +82,7 @@ private:
     Value returned_;
     std::unique_ptr<OnHost> on_host_;
     const LoopRunner* outermost_loop_ = nullptr;
+    std::unordered_map<const Liveness::Loop*, std::int64_t> unrolled_lengths_;
     std::int64_t steps_run_ = 0;  // Of all loops; a long fold counts for fewer than it has.
     std::int64_t steps_to_report_ = 0;
     bool keeps_values_ = false;  // Even at their last reads.

@@ -193,15 +193,23 @@ private:
     std::int64_t rest_ = 0;  // Steps to run before the next attempt.
 };
 
+// Unrolled at many lengths, a loop would compile new kernels for each.
+bool Interpreter::is_unrolled(const Liveness::Loop& loop, std::int64_t length) {
+    if (length < fewest_folded_steps || !loop.uses_items) {
+        return length < fewest_folded_steps;
+    }
+    return length < fewest_folded_steps_using_items &&
+           unrolled_lengths_.try_emplace(&loop, length).first->second == length;
+}
+
 auto Interpreter::run_for(const tree::For& loop, const tree::Statement& whole) -> Flow {
     const Value items = evaluate(loop.items);
     session_.move_to(loop.items.place);
     begin_iteration(items);
     const Liveness::Loop& facts = liveness_.loops.at(&whole);
     const std::int64_t length = length_of(items);
-    const bool may_fold =
-        session_.fuses() && (!facts.uses_items || items.items() == nullptr) &&
-        length >= (facts.uses_items ? fewest_folded_steps_using_items : fewest_folded_steps);
+    const bool may_fold = session_.fuses() && (!facts.uses_items || items.items() == nullptr) &&
+                          !is_unrolled(facts, length);
 
     std::int64_t done = 0;
     Variable position = Value::integer(0);

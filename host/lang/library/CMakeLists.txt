@@ -9,8 +9,8 @@ gantry_host_part(library
         # Elementwise functions.
         calculator.cpp complex_math.cpp elementwise.cpp real_math.cpp ufunc.cpp ufunc_table.cpp
         # The rest of NumPy.
-        counting.cpp creation.cpp fft.cpp fourier.cpp joining.cpp padding.cpp products.cpp
-        random.cpp reductions.cpp scans.cpp sorting.cpp statistics.cpp views.cpp
+        counting.cpp creation.cpp fft.cpp fourier.cpp generator.cpp joining.cpp padding.cpp
+        products.cpp random.cpp reductions.cpp scans.cpp sorting.cpp statistics.cpp views.cpp
     USES gantry_printing gantry_syntax gantry_values deps::fast_float)
 
 # Boost 1.74 derives from std::unary_function, which libc++ no longer has.

@@ -13,9 +13,10 @@ constexpr std::int64_t most_table_bytes = 16 << 20;
 
 // Whether no other value could tell if it were swapped for a copy.
 bool can_become_a_row(const Array& array) {
-    return !is_complex(array.dtype()) && array.size() > 0 && array.rank() < max_dimensions &&
-           (array.is_scalar() || (array.storage().use_count() == 1 && array.is_writable() &&
-                                  array.layout().is_c_order()));
+    return array.size() > 0 && array.rank() < max_dimensions &&
+           (array.is_scalar() ||
+            (array.storage().use_count() == 1 && array.imaginary_storage().use_count() <= 1 &&
+             array.is_writable() && array.layout().is_c_order()));
 }
 
 }  // namespace
@@ -73,16 +74,28 @@ void Appends::add_tables(graph::TracedStep& step, std::int64_t steps) const {
         const graph::NodePtr start = graph::open_argument(DType::int64, {});
         step.arguments.push_back({start, std::move(starts)});
 
-        const graph::NodePtr table = graph::open_placeholder(graph::uninitialised(
-            array->dtype(), graph::Layout::c_order(array->shape()).with_axis(0, steps).shape));
-        step.carried.push_back({table, graph::update(table, graph::Layout::c_order(array->shape()),
-                                                     array->read(), start)});
+        const auto row = graph::Layout::c_order(array->shape());
+        const auto add_table = [&](const graph::NodePtr& values) {
+            const graph::NodePtr table = graph::open_placeholder(
+                graph::uninitialised(values->type, row.with_axis(0, steps).shape));
+            step.carried.push_back({table, graph::update(table, row, values, start)});
+        };
+        add_table(array->read());
+        if (is_complex(array->dtype())) {
+            add_table(array->read_imaginary());
+        }
     }
 }
 
 void Appends::fill_lists(std::span<const graph::NodePtr> tables, std::span<const Number> samples,
                          std::int64_t steps) const {
-    const std::vector<Array> arrays(tables.begin(), tables.end());
+    std::vector<Array> arrays;
+    for (auto part = tables.begin(); const Item& item : items_) {
+        if (const auto* array = item.value.as<Array>()) {
+            const graph::NodePtr& real = *part++;
+            arrays.emplace_back(real, is_complex(array->dtype()) ? *part++ : nullptr);
+        }
+    }
     for (const auto& [list, old_length] : grown_) {
         list.cut_to(old_length);
     }

@@ -9,16 +9,17 @@
 namespace gantry::lang {
 
 bool find_stored_scalar(const Array& scalar, Element& element) {
-    if (Storage& table = *scalar.storage(); !table.shape().empty()) {
-        const bool is_on_host = table.use_element_on_host();
-        if (is_on_host) {
-            element.set_numpy(scalar.dtype(), table.host_element(scalar.first_position()));
+    const auto element_in = [&](Storage& part) -> std::optional<gantry_scalar> {
+        if (part.shape().empty()) {
+            return part.scalar_on_host();
         }
-        return is_on_host;
-    }
-    const auto real = scalar.storage()->scalar_on_host();
+        return part.use_element_on_host()
+                   ? std::optional(part.host_element(scalar.first_position()))
+                   : std::nullopt;
+    };
+    const auto real = element_in(*scalar.storage());
     const StoragePtr& second = scalar.imaginary_storage();
-    const auto imaginary = second ? second->scalar_on_host() : gantry_scalar{};
+    const auto imaginary = second ? element_in(*second) : gantry_scalar{};
     if (real && imaginary) {
         element.set_numpy(scalar.dtype(), *real, *imaginary);
     }

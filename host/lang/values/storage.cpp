@@ -103,8 +103,9 @@ std::optional<gantry_scalar> Storage::scalar_on_host() {
         const gantry_scalar value = session_.element(graph::NodePtr(graph::resolved(node_)));
         node_ = graph::constant_bits(node_->type, value);
     }
-    return session_.traces().empty() && node_->kind == graph::Kind::constant
-               ? std::optional(node_->value)
+    const graph::Node& node = *graph::resolved(node_);
+    return session_.traces().empty() && node.kind == graph::Kind::constant
+               ? std::optional(node.value)
                : std::nullopt;
 }
 
