@@ -111,8 +111,10 @@ Value accumulate(const Call& call, gantry_combine combine) {
     if (values.is_complex() && combine != GANTRY_COMBINE_SUM) {
         return doubling_scan(combine, values, axis).array();
     }
-    if (!values.is_complex()) {
-        return Array(scan(combine, values.re, axis));
+    // Scanning both parts at once saves launches, but laying them out reads the array twice.
+    constexpr std::int64_t most_scanned_together = 1 << 22;
+    if (!values.is_complex() || a.size() > most_scanned_together) {
+        return values.map([&](const Term& part) { return scan(combine, part, axis); }).array();
     }
     const Term both = scan(combine, graph::stack({values.re, values.im}, 0), axis + 1);
     return Array(both.at(0, 0), both.at(0, 1));
