@@ -188,7 +188,12 @@ def main() -> None:
     parser.add_argument("--sizes", nargs="+", choices=SIDES, default=["small", "large"])
     parser.add_argument("--strides", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--types", nargs="+", choices=["float32", "float64"], default=["float32"])
-    parser.add_argument("--jobs", type=int, default=1, help="processes that fill the kernel caches")
+    parser.add_argument(
+        "--jobs",
+        type=int,
+        default=1,
+        help="processes that fill the kernel caches; on a GPU each holds all inputs",
+    )
     parser.add_argument("--rounds", type=int, default=1, help="of which each side's best counts")
     options = parser.parse_args()
     settings = map(Setting._make, itertools.product(options.sizes, options.strides, options.types))
