@@ -60,6 +60,7 @@ char find_delimiter(std::string_view text, std::int64_t first_line) {
     static constexpr Candidate candidates[] = {{'\t', true}, {';', true}, {'|', true},
                                                {' ', false}, {',', true}, {' ', true}};
     const Rows lines = sample_rows(text, no_delimiter, first_line);
+    const std::int64_t last_line = lines.empty() ? 0 : lines.back().line;
     char best = no_delimiter;
     // Lines that are one number each, whichever delimiter is meant.
     std::int64_t best_count = std::ranges::count_if(lines, [](const Row& line) {
@@ -74,7 +75,7 @@ char find_delimiter(std::string_view text, std::int64_t first_line) {
         bool only_numbers = false;
         for (const Row& row : sample_rows(text, delimiter, first_line)) {
             if (row.cells.size() > 1 && has_number(row) && (allows_text || !has_text(row))) {
-                count += row.line <= lines.back().line ? 1 : 0;
+                count += row.line <= last_line ? 1 : 0;
                 only_numbers = only_numbers || !has_text(row);
             }
         }
