@@ -17,10 +17,10 @@ DLDataType dlpack_type(DType dtype) {
 }
 
 DType dtype_of(DLDataType given, const std::string& name) {
-    for (int type = 0; type <= static_cast<int>(DType::complex128); ++type) {
-        const DLDataType known = dlpack_type(static_cast<DType>(type));
+    for (const DType type : all_dtypes) {
+        const DLDataType known = dlpack_type(type);
         if (known.code == given.code && known.bits == given.bits && given.lanes == 1) {
-            return static_cast<DType>(type);
+            return type;
         }
     }
     refuse(name, ": no dtype has the DLPack code ", +given.code, " with ", +given.bits,

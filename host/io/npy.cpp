@@ -71,8 +71,8 @@ private:
         code.remove_prefix(std::min(code.find_first_not_of("<>|="), code.size()));
         require(!code.empty());
         header_.half = code == "f2";
-        for (int type = 0; type <= static_cast<int>(DType::complex128); ++type) {
-            header_.dtype = static_cast<DType>(type);
+        for (const DType type : all_dtypes) {
+            header_.dtype = type;
             if (type_code(header_.dtype) == (header_.half ? "f4" : code)) {
                 return;
             }

@@ -31,10 +31,8 @@ DType parse_dtype(const JsonNode& node) {
     if (const auto dtype = dtype_named(node.as_string())) {
         return *dtype;
     }
-    std::vector<std::string_view> names;
-    for (int type = 0; type <= static_cast<int>(DType::complex128); ++type) {
-        names.push_back(name_of(static_cast<DType>(type)));
-    }
+    std::vector<std::string_view> names(all_dtypes.size());
+    std::ranges::transform(all_dtypes, names.begin(), name_of);
     node.refuse("unknown dtype \"", node.as_string(), "\"; ", suggestion(node.as_string(), names));
 }
 

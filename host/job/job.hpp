@@ -51,7 +51,6 @@ struct Item : Arguments {
 };
 
 struct Job {
-    static constexpr std::int64_t max_program_bytes = 16 << 20;
     static constexpr std::int64_t max_items = 1'000'000;
 
     std::filesystem::path file;    // Empty if the job came as text.

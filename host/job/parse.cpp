@@ -3,6 +3,7 @@
 
 #include "base/path.hpp"
 #include "job/files.hpp"
+#include "lang/syntax/parser.hpp"
 #include "loader/names.hpp"
 
 namespace gantry {
@@ -47,7 +48,7 @@ void parse_program(const JsonNode& node, const std::string& name, Job& job) {
     job.program_file = job.folder / parse_path(node);
     job.program.name = to_utf8(job.program_file);
     try {
-        job.program.text = read_text_file(job.program_file, Job::max_program_bytes);
+        job.program.text = read_text_file(job.program_file, lang::max_program_bytes);
     } catch (const Error& error) {
         node.refuse(error.what());
     }

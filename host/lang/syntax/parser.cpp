@@ -10,8 +10,6 @@ namespace {
 
 using namespace tree;
 
-constexpr std::size_t max_program_bytes = std::size_t{16} << 20;
-
 // Without a byte-order mark, and with every line ending in "\n".
 std::string normalised(std::string_view rest) {
     if (rest.starts_with("\xEF\xBB\xBF")) {
@@ -307,7 +305,7 @@ private:
 }  // namespace
 
 Module parse(Source source) {
-    if (source.text.size() > max_program_bytes) {
+    if (std::ssize(source.text) > max_program_bytes) {
         refuse(source.name, ": the program is over ", max_program_bytes >> 20,
                " MiB; put its data in a file and name that in \"inputs\"");
     }
