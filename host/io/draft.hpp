@@ -25,7 +25,7 @@ public:
     void append(std::span<const std::byte> bytes) { write_at(size_, bytes); }
     void append(std::string_view text) { append(std::as_bytes(std::span(text))); }
     void write_at(std::int64_t offset, std::span<const std::byte> bytes);
-    // Says that at least so many bytes will be appended, which may make that quicker.
+    // Says that about so many bytes will be appended, which may make that quicker.
     void reserve(std::int64_t bytes);
     // Gives up its descriptor early, after which a kill may leave its hidden file behind.
     void close();

@@ -236,7 +236,8 @@ void write_npz(Draft& draft, const std::vector<NamedArray>& arrays) {
                                       nullptr, 0, nullptr, 0, nullptr, Z_DEFLATED, /*level=*/0,
                                       /*raw=*/0, -MAX_WBITS, MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY,
                                       nullptr, 0, 0, utf8_names, /*zip64=*/1));
-        draft.reserve(array->bytes());
+        // With the archive's own records: ext4 is slow to rename a file that outgrew its room.
+        draft.reserve(array->bytes() + array->bytes() / 4096 + 4096);
         const std::string header = npy_header(*array);
         append(std::as_bytes(std::span(header)));
         append(array->elements<const std::byte>());

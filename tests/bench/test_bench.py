@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from conftest import EXECUTABLE
 
 BENCH = Path(__file__).parents[2] / "bench"
@@ -49,6 +50,7 @@ def test_breadth_times_every_function_that_the_manual_lists():
     assert listed - set(re.findall(r"np\.([\w.]+)", cases)) == set()
 
 
+@pytest.mark.unsanitized("it loads libgantry into Python")
 def test_breadth_runs_every_case(kernel_cache, monkeypatch):
     monkeypatch.setenv("GANTRY_CACHE_DIR", str(kernel_cache))
     done = script("breadth.py", "--gantry", EXECUTABLE, "--sizes", "small", "--strides", "2")

@@ -2,6 +2,9 @@ gantry_test_suite(cpu SOURCES random_kernels.cpp test_engine.cpp USES gantry_tes
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
     return()
+elseif(CMAKE_CXX_FLAGS MATCHES "sanitize=.*address")
+    message(STATUS "Skipping the tests under QEMU and ThreadSanitizer, which cannot run with ASan")
+    return()
 endif()
 
 # The same binary on processors without AVX, and with AVX2 but nothing later.

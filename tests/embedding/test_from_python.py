@@ -9,6 +9,8 @@ import pytest
 from conftest import BUILD
 from faking import Workshop, device
 
+pytestmark = pytest.mark.unsanitized("Python is not built with them")
+
 IN, OUT, INOUT = 1, 2, 3
 ISOLATED = 1
 

@@ -9,6 +9,8 @@ import pytest
 from conftest import BUILD, ROOT
 from faking import exported_by, needed_by
 
+pytestmark = pytest.mark.unsanitized("such a build is not for shipping")
+
 C_PRINTS = "0 1 4 6 4 1 0 peak 6\n"
 CPP_PRINTS = "5 13 longest 13\n10 26 longest 26\n20 52 longest 52\n"
 
