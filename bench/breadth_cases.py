@@ -122,8 +122,8 @@ np.trace(x)
 np.cov(x)
 np.matmul(x, y)
 x.T @ y
-x @ y[0]
-y[0] @ x
+x @ r
+r @ x
 x.reshape(-1, 3) @ y[:3, :3]
 x.reshape(-1, 10, 10) @ y.reshape(-1, 10, 10)
 z @ z
