@@ -22,6 +22,7 @@ function(gantry_test_suite name)
     set_target_properties(test_${name} PROPERTIES
         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     add_test(NAME ${name} COMMAND test_${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endfunction()
 add_subdirectory(syntax)
 add_subdirectory(conformance)

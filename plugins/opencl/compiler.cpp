@@ -17,6 +17,9 @@ constexpr std::string_view type_names[] = {"uchar",  "char", "short", "int",   "
 std::string binary_of(const Program& program) {
     std::string binary(
         number_info<std::size_t>(clGetProgramInfo, program.get(), CL_PROGRAM_BINARY_SIZES), '\0');
+    if (binary.empty()) {
+        return binary;
+    }
     char* bytes = binary.data();
     const cl_int code =
         clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr);

@@ -27,6 +27,7 @@ class Target:
     flags: tuple = ()
     wrapper: tuple = ()
     simulated: bool = False
+    environment: dict = field(default_factory=dict)
 
 
 # Oclgrind reports races and stray accesses on standard error. It does not claim to round exactly,
@@ -40,6 +41,8 @@ OCLGRIND = {
     "OCLGRIND_MAX_ERRORS": "3",
 }
 GPU_SCHEDULES = {"plugin": "opencl", "options": {"schedules": "gpu"}}
+# PoCL 3.1's compiler, LLVM 15, crashes on some of those schedules if it targets AVX-512.
+POCL_AVX2 = {"POCL_LLVM_CPU_NAME": "haswell", "POCL_KERNELLIB_NAME": "avx2"}
 
 TARGETS = {
     "cpu": Target(),
@@ -48,9 +51,9 @@ TARGETS = {
     "lowerings": Target({"plugin": "cpu", "options": {"libraries": False}}),
     "opencl:cpu": Target("opencl:cpu"),
     "opencl:cpu-unfused": Target("opencl:cpu", ("--no-fusion",)),
-    "opencl-as-gpu": Target(GPU_SCHEDULES),
-    "oclgrind": Target("opencl:cpu", ("--quiet",), simulated=True),
-    "oclgrind-as-gpu": Target(GPU_SCHEDULES, ("--quiet",), simulated=True),
+    "opencl-as-gpu": Target(GPU_SCHEDULES, environment=POCL_AVX2),
+    "oclgrind": Target("opencl:cpu", ("--quiet",), simulated=True, environment=OCLGRIND),
+    "oclgrind-as-gpu": Target(GPU_SCHEDULES, ("--quiet",), simulated=True, environment=OCLGRIND),
     "opencl:gpu": Target("opencl:gpu"),
     "cuda": Target("cuda"),
     "cuda-unfused": Target("cuda", ("--no-fusion",)),
@@ -140,7 +143,7 @@ def run_gantry(text, inputs, outputs, target):
         process = subprocess.run(
             [*target.wrapper, EXECUTABLE, "run", "job.json", "--timeout", "900", *target.flags],
             cwd=folder,
-            env=os.environ | (OCLGRIND if target.simulated else {}),
+            env=os.environ | target.environment,
             capture_output=True,
             encoding="utf-8",
             errors="replace",
