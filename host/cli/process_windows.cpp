@@ -40,18 +40,6 @@ std::string receive_some(HANDLE pipe) {
     return {bytes.data(), ReadFile(pipe, bytes.data(), bytes.size(), &size, nullptr) ? size : 0};
 }
 
-struct Pipe {
-    Pipe() {
-        HANDLE ends[2];
-        check(CreatePipe(&ends[0], &ends[1], nullptr, 0));
-        reader.reset(ends[0]);
-        writer.reset(ends[1]);
-    }
-
-    Handle reader{nullptr, CloseHandle};
-    Handle writer{nullptr, CloseHandle};
-};
-
 std::intptr_t inheritable(const Handle& handle) {
     check(SetHandleInformation(handle.get(), HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT));
     return reinterpret_cast<std::intptr_t>(handle.get());
@@ -111,6 +99,18 @@ void end_at_once(int code) {
 }
 
 struct WorkerProcess::State {
+    struct Pipe {
+        Pipe() {
+            HANDLE ends[2];
+            check(CreatePipe(&ends[0], &ends[1], nullptr, 0));
+            reader.reset(ends[0]);
+            writer.reset(ends[1]);
+        }
+
+        Handle reader{nullptr, CloseHandle};
+        Handle writer{nullptr, CloseHandle};
+    };
+
     Pipe to_worker;
     Pipe from_worker;
     Handle process{nullptr, CloseHandle};

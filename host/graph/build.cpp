@@ -66,7 +66,8 @@ NodePtr windowed(Kind kind, Shape shape, Nodes operands, Layout window, NodePtr 
 NodePtr leading_run(std::span<const NodePtr> parts, int axis) {
     const Node& first = *parts[0];
     const bool is_window = first.kind == Kind::view && first.operands.size() == 1;
-    const std::int64_t spacing = parts.size() > 1 ? parts[1]->window.offset - first.window.offset : 0;
+    const std::int64_t spacing =
+        parts.size() > 1 ? parts[1]->window.offset - first.window.offset : 0;
     Layout expected = first.window;
     std::int64_t count = 1;
     for (; is_window && count < std::ssize(parts); ++count) {

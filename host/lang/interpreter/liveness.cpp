@@ -93,8 +93,7 @@ private:
         return names;
     }
 
-    void note_dead_after(const tree::Statement& statement, const NameSet& held,
-                         const Live& live) {
+    void note_dead_after(const tree::Statement& statement, const NameSet& held, const Live& live) {
         if (Names names = recording_ ? dead(held, live) : Names{}; !names.empty()) {
             result_.dead_after[&statement] = std::move(names);
         }
