@@ -1,6 +1,6 @@
 #include "lang/interpreter/on_host.hpp"
 
-#include <array>
+#include <boost/container/static_vector.hpp>
 
 #include "lang/interpreter/visit.hpp"
 #include "lang/library/plain_arithmetic.hpp"
@@ -11,7 +11,7 @@ namespace {
 
 // In one call, or in one assignment of a tuple.
 constexpr std::size_t most_elements = 6;
-using FewElements = std::array<Element, most_elements>;
+using FewElements = boost::container::static_vector<Element, most_elements>;
 
 bool sets_one_name(const tree::Statement& statement) {
     if (const auto* assignment = std::get_if<tree::Assign>(&statement.form)) {
@@ -113,23 +113,20 @@ bool Interpreter::OnHost::evaluate_call(const tree::Call& call, Place place, Ele
     if (&object == len_.get()) {
         return count == 1 && evaluate_length(call.arguments[0], result);
     }
-    FewElements arguments;
-    for (std::size_t position = 0; position < count; ++position) {
-        if (!evaluate(call.arguments[position], position == 0 ? result : arguments.at(position))) {
+    if (!evaluate(call.arguments[0], result)) {
+        return false;
+    }
+    FewElements others;
+    for (const tree::Expression& argument : std::span(call.arguments).subspan(1)) {
+        if (!evaluate(argument, others.emplace_back())) {
             return false;
         }
     }
     interpreter_.session_.move_to(place);
-    return object.call_on_host(result, std::span(arguments).subspan(1, count - 1));
+    return object.call_on_host(result, {others.data(), others.size()});
 }
 
-bool Interpreter::OnHost::locate(const tree::Expression& expression, Cursor& cursor) {
-    if (const auto* name = std::get_if<tree::Name>(&expression.form)) {
-        const Variable& held = *places_[name->id];
-        const Value* value = held ? &*held : interpreter_.find(name->id);
-        cursor = value != nullptr ? Cursor(*value) : Cursor();
-        return value != nullptr;
-    }
+bool Interpreter::OnHost::locate_part(const tree::Expression& expression, Cursor& cursor) {
     if (const auto* attribute = std::get_if<tree::Attribute>(&expression.form)) {
         return locate(*attribute->object, cursor) &&
                locate_member(*attribute, expression.place, cursor);
@@ -188,13 +185,13 @@ bool Interpreter::OnHost::assign_each(const tree::Expressions& targets,
         return false;
     }
     FewElements elements;
-    for (std::size_t position = 0; position < targets.size(); ++position) {
-        if (!evaluate(tuple->items[position], elements.at(position))) {
+    for (const tree::Expression& item : tuple->items) {
+        if (!evaluate(item, elements.emplace_back())) {
             return false;
         }
     }
     for (std::size_t position = 0; position < targets.size(); ++position) {
-        assign(targets[position], elements.at(position));
+        assign(targets[position], elements[position]);
     }
     return true;
 }

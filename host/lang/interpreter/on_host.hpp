@@ -53,7 +53,17 @@ private:
         Value value;
     };
 
-    bool locate(const tree::Expression& expression, Cursor& cursor);
+    [[gnu::always_inline]] bool locate(const tree::Expression& expression, Cursor& cursor) {
+        const auto* name = std::get_if<tree::Name>(&expression.form);
+        if (name == nullptr) {
+            return locate_part(expression, cursor);
+        }
+        const Variable& held = *places_[name->id];
+        const Value* value = held ? &*held : interpreter_.find(name->id);
+        cursor = value != nullptr ? Cursor(*value) : Cursor();
+        return value != nullptr;
+    }
+    bool locate_part(const tree::Expression& expression, Cursor& cursor);
     bool locate_member(const tree::Attribute& attribute, Place place, Cursor& cursor);
     bool evaluate_call(const tree::Call& call, Place place, Element& result);
     bool evaluate_chain(const tree::ComparisonChain& chain, Place place, Element& result);

@@ -2,6 +2,8 @@
 // integer can overflow, and no divisor is zero.
 #pragma once
 
+#include <bit>
+
 #include "lang/syntax/tree.hpp"
 #include "lang/values/element.hpp"
 
@@ -42,7 +44,15 @@ inline bool on_floats(BinaryOperator op, double x, double y, Element& result) {
     return true;
 }
 
-inline bool on_integers(BinaryOperator op, std::int64_t x, std::int64_t y, Element& result) {
+// Rounds down, for y > 0. A division takes as long as all the rest of a statement.
+inline std::int64_t floor_quotient(std::int64_t x, std::int64_t y) {
+    const auto divisor = static_cast<std::uint64_t>(y);
+    return (divisor & (divisor - 1)) == 0 ? x >> std::countr_zero(divisor)
+                                          : (x < 0 ? x - y + 1 : x) / y;
+}
+
+[[gnu::always_inline]] inline bool on_integers(BinaryOperator op, std::int64_t x, std::int64_t y,
+                                               Element& result) {
     const auto give = [&](std::int64_t value) {
         result.real.i = value;
         return true;
@@ -52,8 +62,8 @@ inline bool on_integers(BinaryOperator op, std::int64_t x, std::int64_t y, Eleme
         case BinaryOperator::subtract: return give(x - y);
         case BinaryOperator::multiply:
             return (std::abs(x) | std::abs(y)) <= INT32_MAX && give(x * y);
-        case BinaryOperator::floor_divide: return y > 0 && give((x < 0 ? x - y + 1 : x) / y);
-        case BinaryOperator::modulo: return y > 0 && give((x % y) + (x % y < 0 ? y : 0));
+        case BinaryOperator::floor_divide: return y > 0 && give(floor_quotient(x, y));
+        case BinaryOperator::modulo: return y > 0 && give(x - (floor_quotient(x, y) * y));
         case BinaryOperator::bit_and: return give(x & y);
         case BinaryOperator::bit_or: return give(x | y);
         case BinaryOperator::bit_xor: return give(x ^ y);
