@@ -2,9 +2,10 @@
 
 import itertools
 
+import numpy as np
 import pytest
 from differential.cases import DTYPES, check, check_or_refuse, lines_of
-from differential.oracle import few_ulps, same_bits, same_values
+from differential.oracle import few_ulps, run_gantry, same_bits, same_values
 
 REAL, FLOAT, COMPLEX = DTYPES[:-2], DTYPES[-4:-2], DTYPES[-2:]
 EXACT_UNARY = """positive negative square reciprocal conj sign abs fabs floor ceil trunc rint isnan
@@ -35,6 +36,25 @@ def test_exact_functions_of_one(target):
 def test_rounded_functions_of_one(target):
     functions = [f"np.{f}" for f in [*ROUNDED_UNARY, "exp2", "cbrt", "angle"]]
     check([f"{f}({t}s)" for t in ["int16", "uint32", *FLOAT] for f in functions], few_ulps, target)
+
+
+@pytest.mark.parametrize("dtype", FLOAT)
+def test_exp2_and_cbrt_over_the_whole_range(dtype, target):
+    limits = np.finfo(dtype)
+    least = limits.minexp - limits.nmant
+    exponents = f"np.linspace({least}, {limits.maxexp + 1}, 200_001).astype(np.{dtype})"
+    sizes = f"(2.0 ** np.arange({least}, {limits.maxexp}.0)).astype(np.{dtype})[:, None]"
+    fractions = f"np.linspace(-1.999, 1.999, 301).astype(np.{dtype})"
+    check([f"np.exp2({exponents})", f"np.cbrt({sizes} * {fractions})"], few_ulps, target)
+
+
+@pytest.mark.parametrize("dtype", FLOAT)
+def test_exp2_and_cbrt_are_exact_where_they_can_be(dtype, target):
+    wholes = np.arange(-140, 120)
+    program = "powers, roots = np.exp2(x), np.cbrt(x * x * x)"
+    _, results = run_gantry(program, {"x": wholes.astype(dtype)}, ["powers", "roots"], target)
+    assert np.array_equal(results["powers"], np.ldexp(1.0, wholes))
+    assert np.array_equal(results["roots"], wholes)
 
 
 def test_error_functions(target):

@@ -7,7 +7,8 @@ gantry_host_part(library
         # Indexing.
         indexing.cpp picking.cpp selection.cpp
         # Elementwise functions.
-        calculator.cpp complex_math.cpp elementwise.cpp real_math.cpp ufunc.cpp ufunc_table.cpp
+        calculator.cpp complex_math.cpp elementwise.cpp real_math.cpp series.cpp ufunc.cpp
+        ufunc_table.cpp
         # The rest of NumPy.
         counting.cpp creation.cpp fft.cpp fourier.cpp generator.cpp joining.cpp padding.cpp
         products.cpp random.cpp reductions.cpp scans.cpp sorting.cpp statistics.cpp views.cpp

@@ -13,8 +13,6 @@ namespace real = library;
 // Whole exponents below this size are multiplied out, as in NumPy.
 constexpr double most_multiplications = 100;
 
-bool is_single(const Term& x) { return x.type() == DType::float32; }
-
 // A product in which a zero factor beats an infinite or unknown one.
 Term times_or_zero(const Term& factor, const Term& other) {
     return where(factor == 0, factor * copy_sign(1, where(real::is_nan(other), 1, other)),

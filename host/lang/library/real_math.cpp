@@ -15,8 +15,6 @@ constexpr double exact_integers = 0x1p53;
 
 int bit_width(DType type) { return static_cast<int>(8 * byte_size(type)); }
 
-Term bits_of(const Term& a) { return a.bitcast(integer_type(true, byte_size(a.type()))); }
-
 Term never(const Term& a) { return constant(DType::boolean, 0, a.shape()); }
 
 std::optional<int> known_power_of_two(const Term& divisor) {
@@ -198,6 +196,8 @@ Term shift_right(const Term& a, const Term& count) {
     return is_signed(a.type()) ? shifted : where(is_short, shifted, 0);
 }
 
+Term bits_of(const Term& a) { return a.bitcast(integer_type(true, byte_size(a.type()))); }
+
 Term sign_bit(const Term& a) { return bits_of(a) < 0; }
 
 Term copy_sign(const Term& magnitude, const Term& sign) {
@@ -215,12 +215,6 @@ Term next_after(const Term& from, const Term& towards) {
 
 Term log_add_exp(const Term& a, const Term& b) {
     return where(a == b, a + std::numbers::ln2, maximum(a, b) + log1p(exp(-abs(a - b))));
-}
-
-// One step of Newton's method removes the error that comes of rounding 1/3.
-Term cube_root(const Term& a) {
-    const Term near = copy_sign(Term::apply(GANTRY_OP_POW, abs(a), 1.0 / 3), a);
-    return where((a == 0) | is_infinite(a), a, near + (a / (near * near) - near) / 3);
 }
 
 }  // namespace gantry::lang::library

@@ -47,10 +47,11 @@ Term shift_left(const Term& a, const Term& count);
 Term shift_right(const Term& a, const Term& count);
 
 // Of floats.
+inline bool is_single(const Term& a) { return a.type() == DType::float32; }
+Term bits_of(const Term& a);
 Term sign_bit(const Term& a);
 Term copy_sign(const Term& magnitude, const Term& sign);
 Term next_after(const Term& from, const Term& towards);
 Term log_add_exp(const Term& a, const Term& b);
-Term cube_root(const Term& a);
 
 }  // namespace gantry::lang::library

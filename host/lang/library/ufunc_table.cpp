@@ -2,6 +2,7 @@
 
 #include "lang/library/complex_math.hpp"
 #include "lang/library/real_math.hpp"
+#include "lang/library/series.hpp"
 #include "lang/library/ufunc.hpp"
 
 namespace gantry::lang::library {
@@ -106,7 +107,7 @@ constexpr Ufunc ufuncs[] = {
          {"np.sqrt", Rule::floats, sqrt, complex::sqrt},
          {"np.cbrt", Rule::floats, cube_root},
          {"np.exp", Rule::floats, exp, complex::exp},
-         {"np.exp2", Rule::floats, [](const Term& a) { return Term::apply(GANTRY_OP_POW, 2, a); }},
+         {"np.exp2", Rule::floats, power_of_two},
          {"np.expm1", Rule::floats, expm1, complex::expm1},
          {"np.log", Rule::floats, log, complex::log},
          {"np.log1p", Rule::floats, log1p, complex::log1p},
