@@ -32,7 +32,7 @@ if(NOT MSVC)
         "-ffp-contract=fast;-Wno-psabi;$<$<BOOL:${MINGW}>:-Wa,-muse-unaligned-vector-move>")
     # GCC vectorises and unswitches their plain loops only at this level.
     set_source_files_properties(interpreter/operations.cpp interpreter/tile.cpp library/scan.cpp
-        PROPERTIES COMPILE_OPTIONS -O3)
+        library/sort.cpp PROPERTIES COMPILE_OPTIONS -O3)
 endif()
 
 # The compiler emits code for the System V calling convention.

@@ -7,8 +7,8 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <numeric>
 #include <span>
+#include <utility>
 
 namespace gantry::cpu {
 
@@ -93,8 +93,11 @@ void sort_by_two_digits(std::span<Item> items, Item* spare, int bits, const Pref
             ++low[prefix & (bins - 1)];
             ++high[prefix >> bits];
         });
-    std::exclusive_scan(low.begin(), low.begin() + bins, low.begin(), 0U);
-    std::exclusive_scan(high.begin(), high.begin() + bins, high.begin(), 0U);
+    // In one loop, the two chains of additions overlap.
+    for (std::uint32_t bin = 0, lows = 0, highs = 0; bin < bins; ++bin) {
+        lows += std::exchange(low[bin], lows);
+        highs += std::exchange(high[bin], highs);
+    }
     scatter<false>(
         0, items.size(), [=](std::size_t at) { return items[at]; },
         [=](const Item& item) { return prefix_of(item) & (bins - 1); }, low.data(), spare);

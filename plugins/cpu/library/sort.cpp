@@ -47,16 +47,18 @@ public:
             return element ^ flip_;
         }
         const Bits size = element & ~sign;
-        return size > infinity ? nan_key : sign + negated_if(element, size);
+        const Bits is_nan = spread_sign(infinity - size);
+        return (nan_key & is_nan) | ((sign + negated_if(element, size)) & ~is_nan);
     }
 
     [[nodiscard]] Bits element_of(Bits key) const {
         return is_float_ ? negated_if(~key, key - sign) | (~key & sign) : key ^ flip_;
     }
 
-    // Whether element_of() would not give it back.
-    [[nodiscard]] bool is_lost(Bits element) const {
-        return is_float_ && (element == sign || (element & ~sign) > infinity);
+    // Not zero for a NaN and for -0.0, which element_of() may not give back.
+    [[nodiscard]] Bits lost_bits(Bits element) const {
+        const Bits size = element & ~sign;
+        return is_float_ ? ((infinity - size) | (element & (size - 1))) & sign : 0;
     }
 
     // Puts the row's own zeros and NaNs, in their order, into the sorted one.
@@ -76,8 +78,11 @@ private:
         static_cast<Bits>(sizeof(Bits) == 4 ? 0x7f800000 : 0x7ff0000000000000);
     static constexpr Bits nan_key = sign + infinity + 1;
 
+    // Masks take the place of branches, which would keep loops from being vectorised.
+    static Bits spread_sign(Bits bits) { return Bits{0} - (bits >> ((8 * sizeof(Bits)) - 1)); }
+
     static Bits negated_if(Bits signed_bits, Bits value) {
-        const Bits mask = Bits{0} - (signed_bits >> ((8 * sizeof(Bits)) - 1));
+        const Bits mask = spread_sign(signed_bits);
         return (value ^ mask) - mask;
     }
 
@@ -186,13 +191,14 @@ private:
     }
 
     void sort_short(Row row, Result* result, Item* scratch) const {
-        bool has_lost = false;
+        const Order<Bits> order = order_;  // No store can change this copy.
+        Bits lost = 0;
         for (std::int64_t at = 0; at < std::ssize(row); ++at) {
-            scratch[at] = Item::of(order_.key_of(row[at]), at);
-            has_lost |= order_.is_lost(row[at]);
+            scratch[at] = Item::of(order.key_of(row[at]), at);
+            lost |= order.lost_bits(row[at]);
         }
         finish({scratch, row.size()}, scratch + length_, result);
-        if (has_lost) {
+        if (lost != 0) {
             restore(row, result);
         }
     }
@@ -208,14 +214,14 @@ private:
         const auto bucket_of = buckets.finder();
         const auto start_of = [&](std::int64_t part) { return length_ * part / parts; };
         pool.run(parts, nanoseconds, [&](std::int64_t part, int /*worker*/) {
-            bool is_lost = false;
-            const auto find = [&is_lost, row, order = order_, bucket_of](std::size_t at) {
-                is_lost |= order.is_lost(row[at]);
+            Bits lost = 0;
+            const auto find = [&lost, row, order = order_, bucket_of](std::size_t at) {
+                lost |= order.lost_bits(row[at]);
                 return bucket_of(order.key_of(row[at]));
             };
             in_batches(start_of(part), start_of(part + 1), find,
                        [counts = places[part].data()](std::size_t bucket) { ++counts[bucket]; });
-            if (is_lost) {
+            if (lost != 0) {
                 has_lost = true;
             }
         });

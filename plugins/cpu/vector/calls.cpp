@@ -9,6 +9,7 @@
 #include <string>
 
 #include "gantry/evaluate.h"
+#include "system/processor.hpp"
 
 namespace gantry::cpu {
 namespace {
@@ -18,11 +19,12 @@ constexpr std::array function_names{"exp",  "expm1", "log",  "log1p", "log2",  "
                                     "sinh", "cosh",  "tanh", "asinh", "acosh", "atanh",
                                     "erf",  "erfc",  "pow",  "atan2", "hypot"};
 
-// The name that the x86-64 vector function ABI gives a function's AVX2 form.
-std::string vector_symbol(gantry_op op, gantry_type type) {
-    const bool is_single = type == GANTRY_FLOAT32;
-    return std::string(is_single ? "_ZGVdN8" : "_ZGVdN4") + (op >= GANTRY_OP_POW ? "vv_" : "v_") +
-           function_names[op - GANTRY_OP_EXP] + (is_single ? "f" : "");
+// The name that the x86-64 vector function ABI gives a function's AVX2 or AVX-512 form.
+std::string vector_symbol(gantry_op op, gantry_type type, bool is_avx512) {
+    return (is_avx512 ? "_ZGVeN" : "_ZGVdN") +
+           std::to_string((is_avx512 ? 64 : 32) / gantry_type_bytes(type)) +
+           (op >= GANTRY_OP_POW ? "vv_" : "v_") + function_names[op - GANTRY_OP_EXP] +
+           (type == GANTRY_FLOAT32 ? "f" : "");
 }
 
 // All forms take and return their vectors in the same registers.
@@ -33,6 +35,27 @@ template <int PerRegister>
     auto* const values = static_cast<__m256*>(a);
     for (std::int64_t at = 0; at * PerRegister < lanes; ++at) {
         values[at] = function(values[at], static_cast<const __m256*>(b)[at]);
+    }
+}
+
+// Reading the halves apart lets them come straight from the stores that have just written them.
+[[gnu::target("avx512f")]] __m512d joined(const void* registers, std::int64_t low,
+                                          std::int64_t high) {
+    const auto* const halves = static_cast<const __m256d*>(registers);
+    return _mm512_insertf64x4(_mm512_castpd256_pd512(halves[low]), halves[high], 1);
+}
+
+// A last odd register is paired with itself, so that a result does not depend on its lane.
+template <int PerRegister>
+[[gnu::target("avx512f")]] void each_pair(std::uintptr_t context, void* a, const void* b,
+                                          std::int64_t lanes) {
+    const auto function = std::bit_cast<__m512d (*)(__m512d, __m512d)>(context);
+    auto* const values = static_cast<__m256d*>(a);
+    for (std::int64_t low = 0; low * PerRegister < lanes; low += 2) {
+        const std::int64_t high = (low + 1) * PerRegister < lanes ? low + 1 : low;
+        const __m512d results = function(joined(a, low, high), joined(b, low, high));
+        values[low] = _mm512_castpd512_pd256(results);
+        values[high] = _mm512_extractf64x4_pd(results, 1);
     }
 }
 
@@ -91,9 +114,11 @@ Call call_for(gantry_op op, gantry_type type, const MathLibrary& math) {
     if (op == GANTRY_OP_REMAINDER) {
         return {is_single ? float_remainders<float> : float_remainders<double>, 0};
     }
-    if (void* const function = math(vector_symbol(op, type).c_str()); function != nullptr) {
-        return {is_single ? each_register<8> : each_register<4>,
-                std::bit_cast<std::uintptr_t>(function)};
+    const bool is_avx512 = instruction_set() == InstructionSet::avx512;
+    if (void* const function = math(vector_symbol(op, type, is_avx512).c_str())) {
+        const auto context = std::bit_cast<std::uintptr_t>(function);
+        return is_avx512 ? Call{is_single ? each_pair<8> : each_pair<4>, context}
+                         : Call{is_single ? each_register<8> : each_register<4>, context};
     }
     return {is_single ? each_lane<GANTRY_FLOAT32> : each_lane<GANTRY_FLOAT64>, op};
 }

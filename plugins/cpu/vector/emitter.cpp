@@ -228,6 +228,18 @@ Vec Emitter::fused(const Vec& a, const Vec& b, const Vec& c) {
     return result;
 }
 
+void Emitter::if_any(const Vec& mask, const std::function<void()>& body) {
+    const x86::Ymm any = copy(mask.only(0)).parts[0].as<x86::Ymm>();
+    for (int at = 1; at < mask.count; ++at) {
+        cc.emit(Inst::kIdVpor, any, any, mask.parts[at]);
+    }
+    const asmjit::Label after = cc.newLabel();
+    cc.vptest(any, any);
+    cc.jz(after);
+    body();
+    cc.bind(after);
+}
+
 void Emitter::loop(const x86::Gp& counter, const Operand& end, const std::function<void()>& body) {
     const asmjit::Label again = cc.newLabel();
     const asmjit::Label done = cc.newLabel();

@@ -107,6 +107,8 @@ public:
     // a * b + c, rounded once.
     Vec fused(const Vec& a, const Vec& b, const Vec& c);
 
+    // Emits code that skips `body` unless the mask holds in some lane.
+    void if_any(const Vec& mask, const std::function<void()>& body);
     // Emits `while (counter < end) body();`, where the body advances the counter.
     void loop(const x86::Gp& counter, const Operand& end, const std::function<void()>& body);
 };

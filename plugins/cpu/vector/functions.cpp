@@ -109,7 +109,7 @@ Vec hyperbolic_tangent(const Vec& x) {
 
 // Of a positive normal x, where `zero` is rounder(x, the biased exponent that stands for 2^0).
 // x = 2^n * (1 + f) with 1 + f within a factor sqrt(2) of 1; log(1 + f) = 2 atanh(f / (2 + f)).
-Vec normal_logarithm(const Vec& x, const Vec& zero) {
+Vec normal_logarithm(const Vec& x, const Vec& zero, Coefficients series) {
     const int bits = fraction_bits(x);
     const std::uint64_t root_half = x.wide ? 0x3fe6a09e667f3bcd : 0x3f3504f3;
     const Vec word = as_integer(x);
@@ -121,7 +121,7 @@ Vec normal_logarithm(const Vec& x, const Vec& zero) {
         like(x, 1);
     const Vec s = f / (f + like(x, 2));
     const Vec squared = s * s;
-    const Vec tail = squared * polynomial(squared, x.wide ? Coefficients(log_double) : log_single);
+    const Vec tail = squared * polynomial(squared, series);
     return fused(n, like(x, std::numbers::ln2), fused(s, tail - f, f));
 }
 
@@ -130,24 +130,28 @@ Vec logarithm(const Vec& x) {
     const Vec is_subnormal = x < like(x, std::ldexp(1, 1 - exponent_bias(x)));
     const Vec result = normal_logarithm(
         select(is_subnormal, x * like(x, std::ldexp(1, bits)), x),
-        select(is_subnormal, rounder(x, exponent_bias(x) + bits), rounder(x, exponent_bias(x))));
+        select(is_subnormal, rounder(x, exponent_bias(x) + bits), rounder(x, exponent_bias(x))),
+        x.wide ? Coefficients(log_double) : log_single);
     const Vec zero = like(x, 0);
     const Vec unbounded = select(x < like(x, HUGE_VAL), result, x) | (x < zero);
     return select(apply(GANTRY_OP_EQUAL, x, zero), like(x, -HUGE_VAL), unbounded);
 }
 
-// |x|^y for float32, by way of float64. It is right where x is finite and not 0.
+// |x|^y for float32, by way of float64 and a logarithm good to 10 digits. It is right where x is
+// finite and not 0.
 Vec power_of_size(const Vec& size, const Vec& y) {
     const Vec x = cast(GANTRY_FLOAT64, size);
-    const Vec product = cast(GANTRY_FLOAT64, y) * normal_logarithm(x, rounder(x, exponent_bias(x)));
+    const Vec product =
+        cast(GANTRY_FLOAT64, y) *
+        normal_logarithm(x, rounder(x, exponent_bias(x)), Coefficients(log_double).first(5));
     const auto [biased, excess] =
         split_exponential(at_least(at_most(product, 100), -110), exponent_bias(x), false);
     const Vec scale = biased << fraction_bits(x);
     return cast(GANTRY_FLOAT32, fused(excess, scale, scale));
 }
 
-// With the special values of C's pow.
-Vec power(const Vec& x, const Vec& y) {
+// The special values of C's pow, given power_of_size.
+Vec special_power(const Vec& x, const Vec& y, const Vec& of_size) {
     const auto equal = [](const Vec& a, const Vec& b) { return apply(GANTRY_OP_EQUAL, a, b); };
     const auto has_fraction = [](const Vec& a) {
         return compare_floats(Compare::not_equal, apply(GANTRY_OP_TRUNC, a), a);
@@ -158,7 +162,7 @@ Vec power(const Vec& x, const Vec& y) {
     const Vec size = apply(GANTRY_OP_ABS, x);
     const Vec is_finite = size < infinity;
     const Vec limit = select(zero < y, size, select(is_finite, infinity, zero));
-    const Vec usual = select(is_finite & (zero < size), power_of_size(size, y), limit);
+    const Vec usual = select(is_finite & (zero < size), of_size, limit);
     const Vec is_odd = has_fraction(y * like(y, 0.5));
     const Vec is_whole = apply(GANTRY_OP_NOT, has_fraction(y));
     const Vec signed_result = usual | (x & sign_bit(x) & is_odd & is_whole);
@@ -167,6 +171,15 @@ Vec power(const Vec& x, const Vec& y) {
     const Vec is_one = equal(y, zero) | equal(x, one) |
                        (equal(size, one) & equal(apply(GANTRY_OP_ABS, y), infinity));
     return select(is_one, one, signed_result | is_nan);
+}
+
+Vec power(const Vec& x, const Vec& y) {
+    Emitter& emitter = *x.emitter;
+    const Vec result = emitter.copy(power_of_size(apply(GANTRY_OP_ABS, x), y));
+    const Vec is_finite = x + apply(GANTRY_OP_ABS, y) < like(x, HUGE_VAL);
+    const Vec is_special = apply(GANTRY_OP_NOT, (like(x, 0) < x) & is_finite);
+    emitter.if_any(is_special, [&] { emitter.assign(result, special_power(x, y, result)); });
+    return result;
 }
 
 Vec error_function(const Vec& x) {
