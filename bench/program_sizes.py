@@ -28,7 +28,7 @@ def loop(*body: str, after: str = "") -> Program:
 
 
 def array(statement: str) -> Program:
-    return lambda n: f"x = np.sin(np.arange({n}))\n{statement}"
+    return lambda n: f"x = np.sin(np.arange({n}) / 10)\n{statement}"
 
 
 CASES: dict[str, tuple[int, Program]] = {
