@@ -125,8 +125,10 @@ TEST_CASE_FIXTURE(Scratch, "a writer that is killed at any moment leaves a whole
     for (int delay_us = 0; delay_us < 4000; delay_us += 41) {
         const pid_t writer = fork();
         REQUIRE(writer >= 0);
-        for (int turn = 0; writer == 0; ++turn) {
-            cache.write("key", std::string(size, static_cast<char>('a' + turn % 26)));
+        if (writer == 0) {
+            for (int turn = 0;; ++turn) {
+                cache.write("key", std::string(size, static_cast<char>('a' + turn % 26)));
+            }
         }
         std::this_thread::sleep_for(std::chrono::microseconds(delay_us));
         kill(writer, SIGKILL);

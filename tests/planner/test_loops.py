@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 STENCILS = {
-    "in place": "u[1:-1, 1:-1] += 0.1 * (u[2:, 1:-1] + u[:-2, 1:-1] - u[1:-1, 2:] * u[1:-1, :-2])",
+    "in place": "u[1:-1, 1:-1] += 0.01 * (u[2:, 1:-1] + u[:-2, 1:-1] - u[1:-1, 2:] * u[1:-1, :-2])",
     "wrapping": "u = 0.5 * np.roll(u, 1, 0) + 0.25 * np.roll(u, (-1, 2), (0, 1))",
     "two fields": "v = v + 0.1 * (np.roll(u, 1, 1) - u)\nu = u - 0.1 * (v - np.roll(v, -1, 1))",
     "swapping": "v[1:-1] = 0.5 * (u[2:] + u[:-2])\nu, v = v, u",
