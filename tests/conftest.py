@@ -7,6 +7,7 @@ def test_doubles(gantry):
 
 import json
 import os
+import signal
 import subprocess
 import textwrap
 from dataclasses import dataclass
@@ -93,6 +94,13 @@ class Gantry:
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the tests that take minutes")
+
+
+def pytest_sessionstart():
+    """`nohup` and `&` ignore these, and so would every `gantry` that a test tries to interrupt."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def pytest_runtest_setup(item):

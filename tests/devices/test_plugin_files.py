@@ -132,6 +132,7 @@ def test_a_plugin_that_needs_a_newer_cxx_runtime_is_named(shop):
     sorted((BUILD / "lib" / "gantry").glob(f"gantry_*{SUFFIX}")),
     ids=lambda path: path.stem,
 )
+@pytest.mark.unsanitized("ASan needs one shared runtime")
 def test_each_built_in_plugin_carries_its_own_cxx_runtime(plugin):
     assert not [name for name in needed_by(plugin) if "stdc++" in name or "gcc_s" in name]
     assert exported_by(plugin) == ["gantry_plugin_entry"]
