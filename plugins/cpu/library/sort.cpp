@@ -175,13 +175,13 @@ private:
 
     void finish(std::span<Item> items, Item* spare, Result* result) const {
         radix_sort(items, spare);
-        std::ranges::transform(items, result, [order = order_](const Item& item) -> Result {
-            if constexpr (gives_positions) {
-                return item.position;
-            } else {
+        if constexpr (gives_positions) {
+            std::ranges::transform(items, result, &Item::position);
+        } else {
+            std::ranges::transform(items, result, [order = order_](const Item& item) {
                 return order.element_of(item.key);
-            }
-        });
+            });
+        }
     }
 
     void restore(Row row, Result* result) const {

@@ -38,11 +38,15 @@ template <int PerRegister>
     }
 }
 
+// GCC 12 warns of its own forms that take no mask.
+constexpr __mmask8 all_lanes = 0xff;
+
 // Reading the halves apart lets them come straight from the stores that have just written them.
 [[gnu::target("avx512f")]] __m512d joined(const void* registers, std::int64_t low,
                                           std::int64_t high) {
     const auto* const halves = static_cast<const __m256d*>(registers);
-    return _mm512_insertf64x4(_mm512_castpd256_pd512(halves[low]), halves[high], 1);
+    return _mm512_maskz_insertf64x4(all_lanes, _mm512_castpd256_pd512(halves[low]), halves[high],
+                                    1);
 }
 
 // A last odd register is paired with itself, so that a result does not depend on its lane.
@@ -54,8 +58,8 @@ template <int PerRegister>
     for (std::int64_t low = 0; low * PerRegister < lanes; low += 2) {
         const std::int64_t high = (low + 1) * PerRegister < lanes ? low + 1 : low;
         const __m512d results = function(joined(a, low, high), joined(b, low, high));
-        values[low] = _mm512_castpd512_pd256(results);
-        values[high] = _mm512_extractf64x4_pd(results, 1);
+        values[low] = _mm512_maskz_extractf64x4_pd(all_lanes, results, 0);
+        values[high] = _mm512_maskz_extractf64x4_pd(all_lanes, results, 1);
     }
 }
 
