@@ -50,7 +50,7 @@ def elimination(n):
     size = n // 2
     a = noise(size, size) + np.eye(size)
     for k in range(size - 1):
-        pivot = k + np.argmax(np.abs(a[k:, k]))
+        pivot = k + int(np.argmax(np.abs(a[k:, k])))
         if pivot != k:
             a[[k, pivot]] = a[[pivot, k]]
         a[k + 1 :, k] /= a[k, k]
